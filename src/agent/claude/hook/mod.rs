@@ -1,0 +1,1 @@
+//! Serves the hooks: a payload in, an answer out.

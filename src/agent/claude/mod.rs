@@ -1,0 +1,4 @@
+//! All that knows Claude Code.
+
+pub mod hook;
+pub mod wiring;

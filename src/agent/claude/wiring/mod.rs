@@ -1,0 +1,1 @@
+//! What `verify gen claude` puts into a project.

@@ -1,0 +1,3 @@
+//! The coding agents that `verify` can hold.
+
+pub mod claude;

@@ -1,0 +1,93 @@
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use miette::{GraphicalReportHandler, GraphicalTheme, miette};
+
+use crate::config::Invalid;
+use crate::policy::Outcome;
+use crate::state::Unreadable;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Green,
+    /// A failed check or rule, drift, or nothing verified yet.
+    Red,
+    /// Wrong usage or an invalid policy.
+    Usage,
+    CouldNotRun,
+    /// Ended by this signal.
+    Signal(u8),
+}
+
+impl From<Outcome> for Exit {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Green => Self::Green,
+            Outcome::Red => Self::Red,
+            Outcome::Error => Self::CouldNotRun,
+        }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Green => 0,
+            Exit::Red => 1,
+            Exit::Usage => 2,
+            Exit::CouldNotRun => 3,
+            Exit::Signal(number) => 128 + number,
+        })
+    }
+}
+
+/// Why a command could not do its job.
+#[derive(Debug)]
+pub struct Error {
+    pub exit: Exit,
+    pub report: miette::Report,
+}
+
+impl Error {
+    pub fn usage(message: impl Display, help: impl Display) -> Self {
+        Self { exit: Exit::Usage, report: miette!(help = help.to_string(), "{message}") }
+    }
+
+    pub fn could_not_run(message: impl Display, help: impl Display) -> Self {
+        Self { exit: Exit::CouldNotRun, ..Self::usage(message, help) }
+    }
+
+    pub fn print(&self) -> Exit {
+        print_diagnostic(self.report.as_ref());
+        self.exit
+    }
+}
+
+/// Lines are never wrapped, so that a path or a command in them can be copied or searched for.
+pub fn print_diagnostic(diagnostic: &dyn miette::Diagnostic) {
+    let mut text = String::new();
+    let handler = GraphicalReportHandler::new_themed(GraphicalTheme::unicode());
+    let _ = handler.with_wrap_lines(false).with_links(false).render_report(&mut text, diagnostic);
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+impl From<Invalid> for Error {
+    fn from(invalid: Invalid) -> Self {
+        Self { exit: Exit::Usage, report: invalid.into() }
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self { exit: Exit::CouldNotRun, report: miette!("{error}") }
+    }
+}
+
+impl From<Unreadable> for Error {
+    fn from(error: Unreadable) -> Self {
+        Self::could_not_run(error, "review the project, then run `verify accept` to start afresh")
+    }
+}

@@ -1,0 +1,32 @@
+mod claude;
+mod completions;
+mod compose;
+mod github;
+mod man;
+mod schema;
+
+use super::{Context, Exit, Result};
+
+/// Generate hooks, a CI workflow and other files from the policy
+#[derive(Debug, clap::Subcommand)]
+pub enum Target {
+    Claude(claude::Args),
+    Compose(compose::Args),
+    Github(github::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
+    Man(man::Args),
+}
+
+impl Target {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        match self {
+            Self::Claude(args) => args.run(context),
+            Self::Compose(args) => args.run(context),
+            Self::Github(args) => args.run(context),
+            Self::Schema(args) => args.run(context),
+            Self::Completions(args) => args.run(context),
+            Self::Man(args) => args.run(context),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The command line. It owns the environment and the streams.
+
+mod accept;
+mod config;
+mod context;
+mod doctor;
+mod escalate;
+mod exit;
+mod generate;
+mod hook;
+mod init;
+mod lint_config;
+mod log;
+mod phase;
+mod restore;
+mod run;
+mod settings;
+mod status;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use context::Context;
+use exit::{Error, Exit, Result};
+
+/// Holds a coding agent to your checks.
+///
+/// A turn that changed code ends green on unweakened checks, or you are told that it did not.
+#[derive(Debug, Parser)]
+#[command(name = "verify", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    flags: settings::GlobalFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  verify init          Write a verify.toml for this project
+  verify run           Run its checks
+  verify gen claude    Hold Claude Code to them
+  verify status        See how the last turn ended
+
+Exit codes: 0 green, 1 red, 2 wrong usage or invalid policy, 3 could not run.";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Init(init::Args),
+    Run(run::Args),
+    LintConfig(lint_config::Args),
+    Config(config::Args),
+    #[command(subcommand, name = "gen")]
+    Generate(generate::Target),
+    Status(status::Args),
+    Log(log::Args),
+    Phase(phase::Args),
+    Accept(accept::Args),
+    Restore(restore::Args),
+    Escalate(escalate::Args),
+    Doctor(doctor::Args),
+    Hook(hook::Args),
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let result = Context::new(&cli.flags).and_then(|context| cli.command.run(&context));
+    result.unwrap_or_else(|error| error.print()).into()
+}
+
+impl Command {
+    fn run(self, context: &Context) -> Result<Exit> {
+        match self {
+            Self::Init(args) => args.run(context),
+            Self::Run(args) => args.run(context),
+            Self::LintConfig(args) => args.run(context),
+            Self::Config(args) => args.run(context),
+            Self::Generate(target) => target.run(context),
+            Self::Status(args) => args.run(context),
+            Self::Log(args) => args.run(context),
+            Self::Phase(args) => args.run(context),
+            Self::Accept(args) => args.run(context),
+            Self::Restore(args) => args.run(context),
+            Self::Escalate(args) => args.run(context),
+            Self::Doctor(args) => args.run(context),
+            Self::Hook(args) => args.run(context),
+        }
+    }
+}

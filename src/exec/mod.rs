@@ -1,0 +1,1 @@
+//! Runs one command, on the host or in a container.

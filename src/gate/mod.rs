@@ -1,0 +1,1 @@
+//! Follows turns in a worktree, and judges them.

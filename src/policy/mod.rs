@@ -1,0 +1,74 @@
+//! The validated policy and the decisions that follow from it. No I/O and no clock.
+
+mod check;
+mod lazy_regex;
+mod outcome;
+mod path;
+mod pattern;
+mod phase;
+mod rules;
+
+pub use check::{Check, CheckKind, Command, Container, Modes};
+pub use lazy_regex::LazyRegex;
+pub use outcome::{
+    CheckResult, Failure, FailureKind, Mode, Outcome, Report, Rule, Status, Violation,
+};
+pub use path::RelPath;
+pub use pattern::{Pattern, PatternError, PatternSet};
+pub use phase::Phase;
+pub use rules::{Forbid, Guard, Protect, Ratchet, Scope};
+
+/// The name of the policy file, whose folder is the project's root.
+pub const POLICY_FILE: &str = "verify.toml";
+
+/// The folder in the project that holds logs and other output. It ignores itself.
+pub const WORK_FOLDER: &str = ".verify";
+
+/// `verify.toml` with its presets merged in. Disabled checks and ratchets are gone.
+#[derive(Debug, Clone, Default)]
+pub struct Policy {
+    /// In the order declared.
+    pub checks: Vec<Check>,
+    pub protect: Protect,
+    pub scope: Scope,
+    pub ratchets: Vec<Ratchet>,
+    pub budget: Budget,
+    pub claude: Claude,
+    /// `verify.toml` and the preset files that it pulls in. They protect themselves.
+    pub files: Vec<RelPath>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Budget {
+    /// Blocked stops per human prompt.
+    pub attempts: u32,
+    /// The bound written into the `/goal` text.
+    pub turns: u32,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { attempts: 4, turns: 20 }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Claude {
+    /// Whether the Stop hook runs the fast checks only.
+    pub fast_stop: bool,
+    pub verifier: Verifier,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Verifier {
+    pub model: String,
+    pub max_turns: u32,
+    pub spec: Option<RelPath>,
+    pub required: bool,
+}
+
+impl Default for Verifier {
+    fn default() -> Self {
+        Self { model: "sonnet".into(), max_turns: 15, spec: None, required: false }
+    }
+}

@@ -1,0 +1,53 @@
+//! Turns what a tool printed into failures, a count of tests and one line.
+
+use std::io::{self, BufRead};
+use std::path::Path;
+
+use crate::policy::{Check, Failure, RelPath};
+
+/// Where a tool ran, to turn the paths that it prints into the project's.
+#[derive(Debug, Clone, Copy)]
+pub struct Site<'a> {
+    pub root: &'a Path,
+    /// The tool's working folder.
+    pub dir: &'a RelPath,
+    /// Where the tool saw the root, if it ran in a container.
+    pub container_root: Option<&'a str>,
+}
+
+/// What one run of a tool said.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// The first failures, errors before warnings.
+    pub failures: Vec<Failure>,
+    /// How many there were in all.
+    pub failure_count: usize,
+    /// There were failures, and each, listed or not, was an assertion.
+    pub only_assertions: bool,
+    /// Tests that ran, skipped ones not counted. `None` if no known runner said.
+    pub tests_run: Option<u64>,
+    pub tests_skipped: u64,
+    /// A known runner started and never printed its summary.
+    pub cut_short: bool,
+    /// The first line that the check's `fail_if` matched.
+    pub fail_if: Option<String>,
+    /// The first line that the check's `could_not_run_if` matched.
+    pub could_not_run_if: Option<String>,
+}
+
+/// Reads a check's whole output once, in bounded memory. `failed` is what its exit code said.
+pub fn read(output: impl BufRead, check: &Check, failed: bool, site: Site) -> io::Result<Reading> {
+    let _ = (output, check, failed, site);
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Reads a `JUnit` report. One that is cut off or malformed is an error.
+pub fn read_junit(report: impl BufRead, site: Site) -> io::Result<Reading> {
+    let _ = (report, site);
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// `test file:line message` on one plain line of at most `limit` characters.
+pub fn line(failure: &Failure, limit: usize) -> String {
+    failure.message.chars().take(limit).collect()
+}

@@ -1,0 +1,68 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use fs_err::os::unix::fs::OpenOptionsExt;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::policy::WORK_FOLDER;
+
+/// A folder of state outside the project. It is made on first use, for the user alone.
+#[derive(Debug, Clone)]
+pub struct Store {
+    folder: PathBuf,
+}
+
+impl Store {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    /// The store of the worktree at `root`, which must be canonical.
+    #[must_use]
+    pub fn worktree(&self, root: &Path) -> Self {
+        let key = xxh3_128(root.as_os_str().as_encoded_bytes());
+        Self::new(self.folder.join("worktrees").join(format!("{key:032x}")))
+    }
+
+    #[must_use]
+    pub fn child(&self, name: &str) -> Self {
+        Self::new(self.path(name))
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    pub fn create(&self) -> io::Result<()> {
+        use std::os::unix::fs::DirBuilderExt;
+        let made = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.folder);
+        made.map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot make {}: {error}", self.folder.display()))
+        })
+    }
+
+    /// Waits for the lock called `name`, and holds it until the file is dropped.
+    pub fn lock(&self, name: &str) -> io::Result<std::fs::File> {
+        self.create()?;
+        let mut options = fs_err::OpenOptions::new();
+        let file = options.create(true).append(true).mode(0o600).open(self.path(name))?.into_file();
+        file.lock()?;
+        Ok(file)
+    }
+}
+
+/// Makes `.verify/NAME` in the project, and has `.verify` ignore itself.
+pub fn work_folder(root: &Path, name: &str) -> io::Result<PathBuf> {
+    let top = root.join(WORK_FOLDER);
+    let folder = top.join(name);
+    fs_err::create_dir_all(&folder)?;
+    let ignore = top.join(".gitignore");
+    if !ignore.exists() {
+        fs_err::write(ignore, "*\n")?;
+    }
+    Ok(folder)
+}

@@ -1,0 +1,9 @@
+//! Tests that call the binary as users do. They need only `sh` and git.
+
+mod project;
+
+mod claude;
+mod config;
+mod gate;
+mod reason;
+mod run;
