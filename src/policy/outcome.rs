@@ -101,6 +101,9 @@ pub struct Failure {
     pub line: Option<u32>,
     pub message: String,
     pub kind: FailureKind,
+    /// The project file that holds the failing test, when known; `file` is the innermost frame.
+    #[serde(default)]
+    pub test_file: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,9 +1,31 @@
 //! Turns what a tool printed into failures, a count of tests and one line.
+//!
+//! `window` cleans the output piece by piece, `scanner` offers its lines to the `formats` and
+//! `custom` to the check's own regexes. `extract` makes a failure of what a rule collected.
+
+mod block;
+mod cues;
+mod custom;
+mod extract;
+mod findings;
+mod format;
+mod formats;
+mod paths;
+mod regexes;
+mod scanner;
+mod tally;
+mod text;
+mod window;
 
 use std::io::{self, BufRead};
 use std::path::Path;
 
-use crate::policy::{Check, Failure, RelPath};
+use crate::policy::{Check, CheckKind, Failure, RelPath};
+use custom::Custom;
+use extract::Extractor;
+use scanner::Scanner;
+pub use text::line;
+use window::Windows;
 
 /// Where a tool ran, to turn the paths that it prints into the project's.
 #[derive(Debug, Clone, Copy)]
@@ -36,18 +58,28 @@ pub struct Reading {
 }
 
 /// Reads a check's whole output once, in bounded memory. `failed` is what its exit code said.
+///
+/// Failures are looked for only if it failed; tests are counted if it failed or is a test check.
 pub fn read(output: impl BufRead, check: &Check, failed: bool, site: Site) -> io::Result<Reading> {
-    let _ = (output, check, failed, site);
-    Err(io::ErrorKind::Unsupported.into())
+    let wants_formats = failed || check.kind == CheckKind::Test || check.min_tests.is_some();
+    if !wants_formats && check.fail_if.is_none() {
+        return Ok(Reading::default());
+    }
+    let extractor = Extractor::new(site);
+    let mut custom = Custom::new(check, failed, &extractor)?;
+    let mut scanner = wants_formats.then(|| Scanner::new(failed, &extractor));
+    let mut windows = Windows::new(output);
+    while let Some(window) = windows.advance()? {
+        custom.scan(&window);
+        if let Some(scanner) = &mut scanner {
+            scanner.scan(&window);
+        }
+    }
+    Ok(custom.amend(scanner.map(Scanner::finish).unwrap_or_default()))
 }
 
-/// Reads a `JUnit` report. One that is cut off or malformed is an error.
+/// Reads a JUnit report. One that is cut off or malformed is an error.
 pub fn read_junit(report: impl BufRead, site: Site) -> io::Result<Reading> {
     let _ = (report, site);
     Err(io::ErrorKind::Unsupported.into())
-}
-
-/// `test file:line message` on one plain line of at most `limit` characters.
-pub fn line(failure: &Failure, limit: usize) -> String {
-    failure.message.chars().take(limit).collect()
 }

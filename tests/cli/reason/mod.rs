@@ -1,1 +1,4 @@
+//! What `verify` makes of a tool's output.
 
+mod tool;
+mod unittest;

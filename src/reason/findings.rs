@@ -1,0 +1,47 @@
+use super::Reading;
+use crate::policy::{Failure, FailureKind};
+
+/// Failures past this many are counted, not listed.
+const LISTED: usize = 200;
+
+/// Failures in the order found, without repeats.
+#[derive(Debug, Default)]
+pub struct Findings {
+    listed: Vec<Failure>,
+    count: usize,
+    has_error: bool,
+}
+
+impl Findings {
+    pub fn push(&mut self, failure: Failure) {
+        if self.listed.contains(&failure) {
+            return;
+        }
+        self.count_unlisted(failure.kind);
+        if !self.is_full() {
+            self.listed.push(failure);
+        }
+    }
+
+    pub fn count_unlisted(&mut self, kind: FailureKind) {
+        self.count += 1;
+        self.has_error |= kind == FailureKind::Error;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.listed.len() >= LISTED
+    }
+
+    pub fn into_reading(self) -> Reading {
+        Reading {
+            only_assertions: !self.is_empty() && !self.has_error,
+            failure_count: self.count,
+            failures: self.listed,
+            ..Reading::default()
+        }
+    }
+}

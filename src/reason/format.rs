@@ -1,0 +1,134 @@
+//! The data that describes a tool's output.
+//!
+//! Regexes work on bytes with ASCII classes, and `^` and `$` match at each line. A group's name is
+//! its role; a final number lets a role appear twice. An empty regex matches nothing.
+
+pub struct Format {
+    pub marks: &'static [Mark],
+    pub rules: &'static [Rule],
+}
+
+/// A line that tells how a test run is going. Its groups hold numbers, or else count as one:
+///
+/// - `passed`, `failed`: tests that ran; or `total`, from which `skipped` is taken
+/// - `skipped`: tests that did not run
+/// - `errors`: failures that are no assertion
+/// - `uncounted`: tests ran, and the runner does not say how many
+pub struct Mark {
+    /// The regex is tried only on lines that hold one of these.
+    pub cues: &'static [&'static str],
+    pub line: &'static str,
+    pub step: Step,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Step {
+    /// Each such line must be answered by an `Ends` of its own.
+    Starts,
+    /// Some `Ends` must follow.
+    Runs,
+    Counts,
+    Ends,
+}
+
+impl Step {
+    pub const fn at(self, cues: &'static [&'static str], line: &'static str) -> Mark {
+        Mark { cues, line, step: self }
+    }
+}
+
+/// How one failure is printed: a head line, then a body.
+///
+/// The groups of `head`, then `details`, then `above` fill the failure; the first to give a role wins:
+///
+/// - `test`, `test_file`, `file`, `line`, `message`
+/// - `suite`: put before the test's name
+/// - `more`: added to the message, each time
+/// - `boxed`: a message that is wrapped in mid-word, between margins of two columns
+pub struct Rule {
+    /// `head` is tried only on lines that hold one of these.
+    pub cues: &'static [&'static str],
+    pub head: &'static str,
+    /// A head that also matches this is none.
+    pub unless: &'static str,
+    /// The body ends before this line, or the next head, or after `lines` lines.
+    pub until: &'static str,
+    pub lines: usize,
+    /// What head and body must hold to be a failure.
+    pub requires: &'static str,
+    /// Each is searched once in head and body.
+    pub details: &'static [&'static str],
+    /// The nearest earlier line that matches, such as a heading that names the file.
+    pub above: &'static str,
+    /// The innermost frame in the project's own code outranks `file` and `line`.
+    pub frames: Frames,
+    pub kind: Kind,
+    pub rank: Rank,
+}
+
+impl Rule {
+    /// An error on one line.
+    pub const LINE: Self = Self {
+        cues: &[],
+        head: "",
+        unless: "",
+        until: "",
+        lines: 0,
+        requires: "",
+        details: &[],
+        above: "",
+        frames: Frames::None,
+        kind: Kind::Error,
+        rank: Rank::Error,
+    };
+    /// An error with a short body.
+    pub const BLOCK: Self = Self { lines: 60, ..Self::LINE };
+    /// A failed test, whose body may hold a whole web page.
+    pub const TEST: Self = Self { lines: 50_000, rank: Rank::Test, ..Self::LINE };
+}
+
+/// A regex with the groups `file` and `line`, and the order in which frames are printed.
+#[derive(Clone, Copy)]
+pub enum Frames {
+    None,
+    InnermostFirst(&'static str),
+    InnermostLast(&'static str),
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Error,
+    /// Searched in head and body.
+    AssertionIf(&'static str),
+    /// Searched in head and body.
+    ErrorIf(&'static str),
+    /// Searched in the message.
+    AssertionIfMessage(&'static str),
+    /// Told from the message's wording, for tools that are not known.
+    Guess,
+}
+
+/// Only the failures of the first rank that has any are reported.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Test,
+    /// A failed test that is only named in a list.
+    Listed,
+    Error,
+    /// An exception's trace, which a program may also log and survive.
+    Trace,
+    /// A message at a file of the project, of no stated severity.
+    Placed,
+    /// A line that is labelled as an error.
+    Labelled,
+    Warning,
+    /// A line that speaks of a failure.
+    Worded,
+}
+
+impl Rank {
+    /// Whether lines of this rank are guesses, so that their number means nothing.
+    pub fn is_guess(self) -> bool {
+        matches!(self, Self::Labelled | Self::Worded)
+    }
+}

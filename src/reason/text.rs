@@ -1,0 +1,55 @@
+//! Plain one-line text.
+
+use super::window::plain;
+use crate::policy::Failure;
+
+/// The most characters that a failure keeps of its message.
+pub const MESSAGE_LIMIT: usize = 1000;
+/// What is left to the message when the test's name would fill the line.
+const LEAST_MESSAGE: usize = 40;
+
+/// `test file:line message` on one plain line of at most `limit` characters.
+///
+/// The message is cut first. A name that leaves it no room loses its middle.
+pub fn line(failure: &Failure, limit: usize) -> String {
+    let place = match (&failure.file, failure.line) {
+        (Some(file), Some(line)) => format!("{file}:{line}"),
+        (file, _) => file.clone().unwrap_or_default(),
+    };
+    let [test, place, message] = [failure.test.as_deref().unwrap_or(""), &place, &failure.message]
+        .map(|part| one_line(part.as_bytes()));
+    let width = |part: &str| part.chars().count() + usize::from(!part.is_empty());
+    let test = if width(&test) + width(&place) < limit {
+        test
+    } else {
+        cut_middle(&test, limit.saturating_sub(width(&place) + width(&message).min(LEAST_MESSAGE)))
+    };
+    let parts: Vec<_> =
+        [test, place, message].into_iter().filter(|part| !part.is_empty()).collect();
+    cut(&parts.join(" "), limit)
+}
+
+/// Drops escape codes and makes one space of each run of blanks and control characters.
+pub fn one_line(text: &[u8]) -> String {
+    let is_bidi = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let text = plain(text);
+    let text = String::from_utf8_lossy(&text);
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control() || is_bidi(c));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+pub fn cut(text: &str, limit: usize) -> String {
+    if text.chars().nth(limit).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(limit.saturating_sub(1)).chain(['…']).take(limit).collect()
+}
+
+fn cut_middle(text: &str, limit: usize) -> String {
+    let length = text.chars().count();
+    if length <= limit {
+        return text.to_owned();
+    }
+    let tail = limit / 3;
+    cut(text, limit - tail).chars().chain(text.chars().skip(length - tail)).collect()
+}
