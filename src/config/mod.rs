@@ -1,27 +1,34 @@
 //! Finds `verify.toml`, merges its presets and validates the result.
+//!
+//! `layers` follows `extends`, `document` reads each file, `merge` folds them into one, `validate`
+//! finds what only the whole shows, and `build` makes the [`Policy`].
 
-use std::io;
+mod build;
+mod builtin;
+mod document;
+mod layers;
+mod limits;
+mod merge;
+mod names;
+mod needs;
+mod problem;
+mod source;
+mod suggest;
+mod validate;
+
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+pub use problem::{Invalid, Problem};
+
 use crate::policy::{POLICY_FILE, Policy, RelPath};
+use document::Document;
+use layers::Layers;
+use source::Source;
 
 /// Gives the bytes of a policy file: from disk, from the approved snapshot or from a commit.
 pub type Reader<'a> = &'a dyn Fn(&RelPath) -> io::Result<Vec<u8>>;
-
-/// Every mistake in a policy.
-#[derive(Debug, thiserror::Error, miette::Diagnostic)]
-#[error("the policy is invalid")]
-pub struct Invalid {
-    /// The files that were read or looked for.
-    pub files: Vec<RelPath>,
-}
-
-impl Invalid {
-    /// The first mistake on one line, as `file:line: what`, with a count of the others.
-    pub fn summary(&self) -> String {
-        self.to_string()
-    }
-}
 
 /// The nearest folder, from `start` upward, that holds a policy.
 pub fn find_root(start: &Path) -> Option<PathBuf> {
@@ -30,12 +37,50 @@ pub fn find_root(start: &Path) -> Option<PathBuf> {
 
 /// Loads the policy that is on disk.
 pub fn load(root: &Path) -> Result<Policy, Invalid> {
-    load_from(&|path| std::fs::read(path.under(root)))
+    load_from(&|path| read_file(&path.under(root)))
 }
 
 /// Loads a policy with no I/O but `read`.
 pub fn load_from(read: Reader) -> Result<Policy, Invalid> {
-    let file = RelPath::new(POLICY_FILE);
-    let _ = read(&file);
-    Err(Invalid { files: vec![file] })
+    Merged::load(read).valid().map(Merged::into_policy)
+}
+
+/// Reads no further than it takes to see that a file is too large, and never waits on a pipe.
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut bytes = Vec::with_capacity(4096);
+    File::open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A policy whose values still know where they were written.
+#[derive(Clone)]
+struct Merged {
+    document: Document,
+    sources: Vec<Source>,
+    files: Vec<RelPath>,
+    mistakes: Vec<problem::Finding>,
+}
+
+impl Merged {
+    fn load(read: Reader) -> Self {
+        let Layers { layers, sources, files, mut mistakes, incomplete } = Layers::load(read);
+        let mut document = merge::merge(layers, &sources, &mut mistakes);
+        validate::settle(&mut document, &sources, incomplete, &mut mistakes);
+        Self { document, sources, files, mistakes }
+    }
+
+    fn valid(self) -> Result<Self, Invalid> {
+        if self.mistakes.is_empty() {
+            Ok(self)
+        } else {
+            Err(Invalid::new(self.mistakes, &self.sources, self.files))
+        }
+    }
+
+    fn into_policy(self) -> Policy {
+        build::policy(self.document, &self.sources, self.files)
+    }
 }

@@ -1,0 +1,66 @@
+//! One policy file as written: every key, each value with its origin.
+
+mod container;
+mod field;
+mod matching;
+mod named;
+mod preset;
+mod reading;
+mod tables;
+mod value;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+pub use container::{Place, ServiceTable};
+pub use field::{Field, One};
+pub use named::{Entry, Named, is_name_letter};
+pub use preset::Preset;
+pub use tables::{CheckTable, DefaultsTable, Document, RatchetTable};
+pub use value::{List, Run};
+
+use super::limits;
+use super::problem::Finding;
+use super::source::{Origin, Source};
+use reading::Reading;
+
+pub struct Parsed {
+    pub document: Document,
+    pub mistakes: Vec<Finding>,
+    /// Whether a syntax error may have swallowed keys.
+    pub garbled: bool,
+}
+
+pub fn parse(index: usize, source: &Source) -> Parsed {
+    let (table, errors) = DeTable::parse_recoverable(&source.text);
+    let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
+    let mut reading = Reading { index, source, mistakes: Vec::new(), key: "" };
+    let document = Document::read(&root, &mut reading);
+    let mut mistakes = reading.mistakes;
+    if !errors.is_empty() {
+        // What the parser makes of the rest of a broken line is noise.
+        let mut syntax: Vec<_> = (errors.iter().take(limits::PROBLEMS_SHOWN))
+            .map(|error| syntax_mistake(index, error))
+            .collect();
+        let line = |mistake: &Finding| source.line(mistake.origin.start);
+        syntax.sort_by_key(|mistake| mistake.origin.start);
+        syntax.dedup_by_key(|mistake| line(mistake));
+        let broken: Vec<_> = syntax.iter().map(line).collect();
+        mistakes.truncate(limits::ENTRIES);
+        mistakes.retain(|mistake| !broken.contains(&line(mistake)));
+        mistakes.extend(syntax);
+    }
+    Parsed { document, mistakes, garbled: !errors.is_empty() }
+}
+
+fn syntax_mistake(source: usize, error: &toml::de::Error) -> Finding {
+    let message = error.message();
+    let fix = match message {
+        _ if message.contains("escape") => "put a regex in 'single quotes', where `\\` is plain",
+        _ if message.contains("duplicate") => "keep one of the two",
+        _ if message.contains("recurs") => "no policy nests this deep",
+        _ => "write each line as [table] or key = value, with strings in quotes",
+    };
+    let origin = Origin::new(source, error.span().unwrap_or_default());
+    Finding::new(origin, format!("invalid TOML: {message}"), fix)
+}

@@ -1,0 +1,170 @@
+//! Every key of a policy. The comments are the descriptions in the JSON Schema.
+
+use std::time::Duration;
+
+use super::container::Place;
+use super::field::{Added, Field, One, Table, Visitor, table};
+use super::matching::AnyPath;
+use super::named::{Env, Named};
+use super::preset::Preset;
+use super::reading::{Node, Reading};
+use super::value::{Count, List, Run, Word};
+use crate::policy::{CheckKind, Command, Forbid, LazyRegex, Modes, Pattern, RelPath};
+
+type Retries = Count<0, 10>;
+
+table! {
+    Document {
+        /// Presets to build on. A later one wins, and this file wins over them all.
+        extends: Added<Preset>,
+        /// Values for the checks that do not set them.
+        defaults: DefaultsTable,
+        /// The checks, by name. They run in parallel and are reported in the order declared.
+        checks: Named<CheckTable>,
+        /// Files that the agent may not change, or not unseen. The lists add up across presets.
+        protect: ProtectTable,
+        /// Where the agent may change files.
+        scope: ScopeTable,
+        /// Counts of regex matches that may move one way only, by name.
+        ratchets: Named<RatchetTable>,
+        /// How long the agent may keep trying.
+        budget: BudgetTable,
+        /// Settings for Claude Code.
+        claude: ClaudeTable,
+    }
+}
+
+table! {
+    DefaultsTable {
+        /// The Compose service in which checks run.
+        container: Place,
+        /// How long a check may take. Default: 10m.
+        timeout: One<Duration>,
+        /// Environment variables for every check.
+        env: Env,
+        /// How often a failed check is tried again. Default: 0.
+        retries: One<Retries>,
+    }
+}
+
+table! {
+    CheckTable {
+        /// What to run. A string runs in `sh`; an array is a program and its arguments.
+        command: One<Command>,
+        /// Replaces `command` under `--fast`.
+        fast_command: One<Command>,
+        /// A `test` check is red if no test ran, all were skipped, or the runner was cut short.
+        kind: One<CheckKind>,
+        /// A Compose service's name, `false` for the host, or a table.
+        container: Place,
+        /// Picks the reason from the output. Named groups: `test`, `file`, `line`, `message`.
+        failure_regex: One<LazyRegex>,
+        /// A match in the output makes the check red, even on exit 0.
+        fail_if: One<LazyRegex>,
+        /// When the check fails, a match in the output blames the environment and not the code.
+        could_not_run_if: One<LazyRegex>,
+        /// The runs that the check belongs to. Default: both.
+        modes: One<List<Run>>,
+        /// Checks that must pass before this one starts.
+        needs: One<List<String>>,
+        /// Checks that share a lock never overlap.
+        lock: One<Word>,
+        /// Globs of all that the check reads. Its pass is reused while they are unchanged.
+        inputs: One<List<Pattern>>,
+        /// The folder in which the command runs.
+        dir: One<RelPath>,
+        /// Environment variables, added to those of `[defaults]`.
+        env: Env,
+        /// How long the check may take. A timeout is red. Default: 10m.
+        timeout: One<Duration>,
+        /// How often a failure is tried again. A pass on retry is marked flaky. Default: 0.
+        retries: One<Retries>,
+        /// The check is red if fewer tests ran.
+        min_tests: One<Count<0, 1_000_000_000>>,
+        /// Advice that is shown with a failure.
+        hint: One<String>,
+        /// A JUnit report that the command writes, from the project's root.
+        junit: One<RelPath>,
+        /// `false` drops a preset's check; `true` turns on one that it leaves off.
+        enabled: One<bool>,
+    }
+}
+
+table! {
+    ProtectTable {
+        /// Never the agent's to create, change or delete.
+        paths: Added<Pattern>,
+        /// Tests. They may never be deleted, and are locked in the green phase.
+        tests: Added<Pattern>,
+        /// May change; the human is told that they did.
+        watch: Added<Pattern>,
+        /// Takes paths back out of the other three lists and of ratchets, a preset's too.
+        except: Added<Pattern>,
+    }
+}
+
+table! {
+    ScopeTable {
+        /// The only places where the agent may change files. Default: anywhere.
+        allow: One<List<Pattern>>,
+        /// Places where it may not. The list adds up across presets.
+        deny: Added<Pattern>,
+    }
+}
+
+table! {
+    RatchetTable {
+        /// The files in which to count. The list adds up across presets. Default: all files.
+        paths: Added<Pattern>,
+        /// What to count, over the changed files, before and after.
+        regex: One<LazyRegex>,
+        /// `more` suits suppressions; `fewer` suits tests and assertions. Default: more.
+        forbid: One<Forbid>,
+        /// `false` drops a preset's ratchet.
+        enabled: One<bool>,
+    }
+}
+
+table! {
+    BudgetTable {
+        /// Blocked stops per human prompt. Default: 4.
+        attempts: One<Count<1, 100>>,
+        /// The bound written into the `/goal` text. Default: 20.
+        turns: One<Count<1, 1000>>,
+    }
+}
+
+table! {
+    ClaudeTable {
+        /// Which run the Stop hook makes. Default: full.
+        stop: One<Run>,
+        /// The subagent that tries to refute a change.
+        verifier: VerifierTable,
+    }
+}
+
+table! {
+    VerifierTable {
+        /// Its model. Default: sonnet.
+        model: One<Word>,
+        /// The most turns that it may take. Default: 15.
+        max_turns: One<Count<1, 1000>>,
+        /// The file that says what the change must do.
+        spec: One<AnyPath>,
+        /// Whether a green turn ends only after its `VERDICT: PASS`. Default: false.
+        required: One<bool>,
+    }
+}
+
+impl CheckTable {
+    pub fn is_enabled(&self) -> bool {
+        self.enabled.as_ref().is_none_or(|enabled| enabled.value)
+    }
+
+    pub fn modes(&self) -> Modes {
+        let has = |run| {
+            self.modes.as_ref().is_none_or(|modes| modes.value.0.iter().any(|m| m.value == run))
+        };
+        Modes { fast: has(Run::Fast), full: has(Run::Full) }
+    }
+}
