@@ -1,10 +1,135 @@
-use crate::cli::{Context, Error, Exit, Result};
+use std::path::Path;
 
+use similar::TextDiff;
+
+use crate::agent::claude::wiring::{self, Change};
+use crate::cli::context::say;
+use crate::cli::{Context, Error, Exit, Result};
+use crate::policy::{Phase, Policy};
+
+/// Hold Claude Code to the policy: hooks, permission rules, the verifier and the /goal text
+///
+/// Writes .claude/settings.json, .claude/agents/verifier.md and a marked block in CLAUDE.md. Your
+/// own entries and formatting are kept. Commit the three files, and run this again when the policy
+/// changes.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[group(multiple = false)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Print one part, and write nothing
+    #[arg(long, value_name = "PART")]
+    print: Option<Part>,
+    /// Write nothing, and exit 1 if the files no longer follow the policy
+    #[arg(long)]
+    check: bool,
+    /// Take out all that this command wrote
+    #[arg(long)]
+    remove: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  verify gen claude                 Write or update the files
+  verify gen claude --check         In CI: fail if they are out of date
+  verify gen claude --print goal    The /goal text for the current phase";
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum Part {
+    /// .claude/settings.json as it would be written
+    Settings,
+    /// The deny rules of the current phase, one a line
+    Deny,
+    /// The allow rules, one a line, for `claude -p --allowedTools`
+    Allow,
+    /// The /goal text of the current phase
+    Goal,
+}
 
 impl Args {
-    pub fn run(self, _: &Context) -> Result<Exit> {
-        Err(Error::usage("this command is not built yet", "see `verify --help`"))
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        if self.remove {
+            return remove(context);
+        }
+        let (root, policy) = context.project()?;
+        if self.check {
+            return check(&root, &policy);
+        }
+        let phase = Phase::Open.with_lock(context.settings.lock_tests);
+        match self.print {
+            Some(Part::Settings) => say(wiring::settings_text(&root, &policy)?.trim_end()),
+            Some(Part::Deny) => say(wiring::deny_rules(&policy, phase).join("\n")),
+            Some(Part::Allow) => say(wiring::allow_rules().join("\n")),
+            Some(Part::Goal) => say(wiring::goal(&policy, phase)),
+            None => install(context, &root, &policy, phase)?,
+        }
+        Ok(Exit::Green)
+    }
+}
+
+fn install(_context: &Context, root: &Path, policy: &Policy, phase: Phase) -> Result<()> {
+    let changes = wiring::installation(root, policy)?;
+    let local = wiring::phase_rules(root, policy, phase)?;
+    for change in changes.iter().chain(local.is_needed().then_some(&local)) {
+        apply(root, change)?;
+    }
+    let bare = wiring::globs_without_rule(policy, phase);
+    if !bare.is_empty() {
+        let globs = bare.join(", ");
+        say(format!("held by the hooks alone, since `protect.except` reaches inside: {globs}"));
+    }
+    say("\nCommit these files, start Claude Code in the folder of verify.toml, and prove the");
+    say("wiring with `verify doctor`. To keep the agent going until it is done, paste:\n");
+    say(wiring::goal(policy, phase));
+    Ok(())
+}
+
+fn check(root: &Path, policy: &Policy) -> Result<Exit> {
+    let changes = wiring::installation(root, policy)?;
+    let stale: Vec<_> = changes.iter().filter(|change| change.is_needed()).collect();
+    for Change { path, before, after } in &stale {
+        let Some(before) = before else {
+            say(format!("ERROR drift: {path} is missing"));
+            continue;
+        };
+        say(format!("ERROR drift: {path} does not follow the policy"));
+        let diff = TextDiff::from_lines(before.as_str(), after.as_deref().unwrap_or_default());
+        say(diff.unified_diff().context_radius(1).to_string().trim_end());
+    }
+    if stale.is_empty() {
+        say("OK gen claude (the files follow the policy)");
+        return Ok(Exit::Green);
+    }
+    say("FAILED gen claude; run `verify gen claude` and commit the result");
+    Ok(Exit::Red)
+}
+
+fn remove(context: &Context) -> Result<Exit> {
+    let root = context.root()?;
+    let changes = wiring::removal(&root)?;
+    if !changes.iter().any(Change::is_needed) {
+        say("nothing to remove");
+    }
+    for change in changes.iter().filter(|change| change.is_needed()) {
+        apply(&root, change)?;
+    }
+    Ok(Exit::Green)
+}
+
+fn apply(root: &Path, change: &Change) -> Result<()> {
+    change.apply(root)?;
+    let verb = match (&change.before, &change.after) {
+        _ if !change.is_needed() => "unchanged",
+        (None, _) => "created",
+        (_, None) => "removed",
+        _ => "updated",
+    };
+    say(format!("{verb:9} {}", change.path));
+    Ok(())
+}
+
+impl From<wiring::Error> for Error {
+    fn from(error: wiring::Error) -> Self {
+        let is_io = matches!(error, wiring::Error::Io(_));
+        Self { exit: if is_io { Exit::CouldNotRun } else { Exit::Usage }, report: error.into() }
     }
 }

@@ -1,1 +1,30 @@
-//! What `verify gen claude` puts into a project.
+//! What `verify gen claude` writes into a project, and how to tell that it still holds.
+
+mod error;
+mod files;
+mod goal;
+mod hooks;
+mod instructions;
+mod merge;
+mod overlap;
+mod prose;
+mod rules;
+mod settings;
+mod shape;
+mod tools;
+mod verifier;
+mod weakening;
+
+pub use error::Error;
+pub use files::{Change, installation, phase_rules, removal, settings_text, sync_phase_rules};
+pub use goal::{briefing, goal};
+pub use hooks::{Entry, Event, stop_timeout};
+pub use rules::{allow_rules, deny_rules, globs_without_rule};
+pub use settings::{Settings, disables_hooks, holds_gate};
+pub use tools::is_read_only_tool;
+pub use weakening::weakening;
+
+/// The settings that a team shares, then each person's own.
+pub const SETTINGS_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+pub const VERIFIER_FILE: &str = ".claude/agents/verifier.md";
+pub const VERIFIER_NAME: &str = "verifier";

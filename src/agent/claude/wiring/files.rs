@@ -1,0 +1,140 @@
+//! Reads the project's files, and plans every change before any is made.
+
+use std::io;
+use std::path::Path;
+
+use super::hooks::{Entry, Event};
+use super::merge::{LEDGER, Wanted, merge};
+use super::settings::{BOM, Settings};
+use super::{Error, SETTINGS_FILES, VERIFIER_FILE, instructions, rules, verifier};
+use crate::policy::{Phase, Policy};
+use crate::state::replace_user_file;
+
+const SHARED: &str = SETTINGS_FILES[0];
+const LOCAL: &str = SETTINGS_FILES[1];
+const MAX_BYTES: u64 = 4 << 20;
+
+/// A file as it is, and as it should be. `None` is no file.
+#[derive(Debug)]
+pub struct Change {
+    pub path: &'static str,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+impl Change {
+    pub fn is_needed(&self) -> bool {
+        self.before != self.after
+    }
+
+    pub fn apply(&self, root: &Path) -> Result<(), Error> {
+        let path = root.join(self.path);
+        match &self.after {
+            _ if !self.is_needed() => {}
+            Some(text) => replace_user_file(&path, text.as_bytes()).map_err(|error| {
+                io::Error::new(error.kind(), format!("cannot write {}: {error}", self.path))
+            })?,
+            // The link is the user's, and so is the file behind it.
+            None if path.is_symlink() => replace_user_file(&path, b"")?,
+            None => {
+                fs_err::remove_file(&path)?;
+                for folder in path.ancestors().skip(1).take_while(|folder| *folder != root) {
+                    // This fails, as it should, on a folder that still holds something.
+                    let _ = std::fs::remove_dir(folder);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The files that a team commits, the settings first. They depend on the policy alone.
+pub fn installation(root: &Path, policy: &Policy) -> Result<[Change; 3], Error> {
+    let subagent = plan(root, VERIFIER_FILE, |old| {
+        let text = verifier::install(old, &policy.claude.verifier)?;
+        Ok(Some(text.replace('\n', instructions::newline_of(old.unwrap_or_default()))))
+    })?;
+    let block = plan(root, instructions::FILE, |old| {
+        instructions::install(old.unwrap_or_default()).map(Some)
+    })?;
+    Ok([plan_settings(root, SHARED, &shared(policy))?, subagent, block])
+}
+
+/// The shared settings as they should be.
+pub fn settings_text(root: &Path, policy: &Policy) -> Result<String, Error> {
+    Ok(plan_settings(root, SHARED, &shared(policy))?.after.unwrap_or_default())
+}
+
+/// Takes everything of ours out. It needs no policy.
+pub fn removal(root: &Path) -> Result<[Change; 4], Error> {
+    let subagent = plan(root, VERIFIER_FILE, |old| {
+        Ok(old.filter(|text| !verifier::is_ours(text)).map(str::to_owned))
+    })?;
+    let block = plan(root, instructions::FILE, |old| {
+        let rest = old.map(instructions::remove).transpose()?;
+        Ok(rest.filter(|rest| !rest.is_empty() || old == Some("")))
+    })?;
+    let nothing = Wanted::default();
+    Ok([plan_settings(root, SHARED, &nothing)?, plan_local(root, &nothing)?, subagent, block])
+}
+
+/// The change that makes the local settings follow `phase`.
+pub fn phase_rules(root: &Path, policy: &Policy, phase: Phase) -> Result<Change, Error> {
+    plan_local(root, &Wanted { deny: rules::phase_rules(policy, phase), ..Wanted::default() })
+}
+
+/// Adds or drops the locked tests' deny rules in the local settings.
+pub fn sync_phase_rules(root: &Path, policy: &Policy, phase: Phase) -> Result<(), Error> {
+    phase_rules(root, policy, phase)?.apply(root)
+}
+
+fn shared(policy: &Policy) -> Wanted {
+    Wanted {
+        hooks: Event::ALL.map(|event| (event, Entry::generated(event, policy))).into(),
+        allow: rules::allow_rules(),
+        deny: rules::shared_rules(policy),
+    }
+}
+
+/// Local settings that need nothing and hold nothing of ours are not ours to judge.
+fn plan_local(root: &Path, wanted: &Wanted) -> Result<Change, Error> {
+    let text = read(root, LOCAL)?;
+    if wanted.deny.is_empty() && !text.as_ref().is_some_and(|text| text.contains(LEDGER)) {
+        return Ok(Change { path: LOCAL, before: text.clone(), after: text });
+    }
+    plan_settings(root, LOCAL, wanted)
+}
+
+fn plan_settings(root: &Path, path: &'static str, wanted: &Wanted) -> Result<Change, Error> {
+    plan(root, path, |old| match Settings::parse(path, old.unwrap_or_default().as_bytes()).fault {
+        Some(fault) => Err(fault),
+        None => Ok(merge(old.map(|text| text.trim_start_matches(BOM)), wanted)),
+    })
+}
+
+fn plan(
+    root: &Path,
+    path: &'static str,
+    change: impl FnOnce(Option<&str>) -> Result<Option<String>, Error>,
+) -> Result<Change, Error> {
+    let before = read(root, path)?;
+    let after = change(before.as_deref())?;
+    Ok(Change { path, before, after })
+}
+
+pub(super) fn read(root: &Path, path: &str) -> Result<Option<String>, Error> {
+    let unusable = |problem, help| Error::Unusable { path: path.to_owned(), problem, help };
+    let file = root.join(path);
+    let found = match fs_err::metadata(&file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        found => found?,
+    };
+    if !found.is_file() {
+        return Err(unusable("is not a file", "move it away, then run the command again"));
+    } else if found.len() > MAX_BYTES {
+        return Err(unusable("is larger than 4 MiB", "trim it, then run the command again"));
+    }
+    let text = String::from_utf8(fs_err::read(file)?);
+    text.map(Some)
+        .map_err(|_| unusable("is not UTF-8", "save it as UTF-8, with no byte order mark"))
+}

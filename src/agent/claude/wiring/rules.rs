@@ -1,0 +1,81 @@
+//! The permission rules that follow from a policy.
+
+use super::overlap::may_overlap;
+use super::{SETTINGS_FILES, VERIFIER_FILE};
+use crate::policy::{Pattern, PatternSet, Phase, Policy};
+
+const AGENT_COMMANDS: [&str; 7] =
+    ["run", "restore", "escalate", "status", "log", "config", "lint-config"];
+pub(super) const HUMAN_COMMANDS: [&str; 3] = ["accept", "phase", "gen"];
+
+pub fn allow_rules() -> Vec<String> {
+    AGENT_COMMANDS.iter().map(|command| format!("Bash(verify {command}:*)")).collect()
+}
+
+/// Every deny rule in force in `phase`.
+pub fn deny_rules(policy: &Policy, phase: Phase) -> Vec<String> {
+    [shared_rules(policy), phase_rules(policy, phase)].concat()
+}
+
+/// The rules that hold in every phase.
+pub(super) fn shared_rules(policy: &Policy) -> Vec<String> {
+    let files = policy.files.iter().filter(|file| !file.is_outside()).map(Pattern::literal);
+    let files: PatternSet = files.collect();
+    let protect = &policy.protect;
+    let wiring = SETTINGS_FILES.into_iter().chain([VERIFIER_FILE]);
+    let locked = globs(&protect.paths).filter(|glob| !reaches(glob, &protect.except));
+    // Tests stay in scope while they are not locked.
+    let out_of_scope = globs(&policy.scope.deny)
+        .filter(|glob| !reaches(glob, &protect.tests) && !reaches(glob, &protect.except));
+    rules(globs(&files).chain(wiring).chain(locked).chain(out_of_scope))
+}
+
+/// The rules that `phase` adds.
+pub(super) fn phase_rules(policy: &Policy, phase: Phase) -> Vec<String> {
+    if !phase.locks_tests() {
+        return Vec::new();
+    }
+    let shared = shared_rules(policy);
+    let tests = globs(&policy.protect.tests).filter(|glob| !reaches(glob, &policy.protect.except));
+    rules(tests).into_iter().filter(|rule| !shared.contains(rule)).collect()
+}
+
+/// The locked globs that only the hooks hold, since a deny rule can have no exception.
+pub fn globs_without_rule(policy: &Policy, phase: Phase) -> Vec<&str> {
+    let protect = &policy.protect;
+    let tests = globs(&protect.tests).filter(|_| phase.locks_tests());
+    globs(&protect.paths).chain(tests).filter(|glob| reaches(glob, &protect.except)).collect()
+}
+
+fn globs(set: &PatternSet) -> impl Iterator<Item = &str> {
+    set.patterns().iter().flat_map(Pattern::globs).map(String::as_str)
+}
+
+fn reaches(glob: &str, set: &PatternSet) -> bool {
+    globs(set).any(|other| may_overlap(glob, other))
+}
+
+fn rules<'a>(globs: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut rules = Vec::new();
+    for glob in globs {
+        let glob = escape(glob);
+        // A subagent's worktree is out of the reach of a rule anchored at the root.
+        let in_worktrees =
+            (!glob.starts_with("**/")).then(|| format!("Edit(/.claude/worktrees/*/{glob})"));
+        for rule in [format!("Edit(/{glob})")].into_iter().chain(in_worktrees) {
+            if !rules.contains(&rule) {
+                rules.push(rule);
+            }
+        }
+    }
+    rules
+}
+
+/// A rule's own syntax wraps that of gitignore, which drops a space at the end.
+fn escape(glob: &str) -> String {
+    let glob = match glob.strip_suffix(' ') {
+        Some(rest) if !rest.ends_with('\\') => format!("{rest}[ ]"),
+        _ => glob.to_owned(),
+    };
+    glob.replace('\\', r"\\").replace('(', r"\(").replace(')', r"\)")
+}

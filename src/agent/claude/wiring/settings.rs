@@ -1,0 +1,116 @@
+//! A settings file, read as the client reads it.
+
+use jsonc_parser::ast;
+use jsonc_parser::common::Ranged;
+use serde_json::Value;
+
+use super::hooks::{Entry, Event};
+use super::shape::{Mistyped, first_mistyped};
+use super::{Error, SETTINGS_FILES};
+
+pub(super) const BOM: char = '\u{feff}';
+const MEND: &str = "Claude Code ignores the whole file until it is mended; it was left as it is";
+
+/// What a settings file says. The default is an absent file.
+#[derive(Debug, Default)]
+pub struct Settings {
+    pub(super) value: Value,
+    /// Why the client would ignore the file.
+    pub fault: Option<Error>,
+    pub has_bom: bool,
+}
+
+impl Settings {
+    /// `path` names the file in [`Self::fault`].
+    pub fn parse(path: &str, bytes: &[u8]) -> Self {
+        let whole = String::from_utf8_lossy(bytes);
+        let text = whole.strip_prefix(BOM).unwrap_or(&whole);
+        let fault = |(offset, problem)| Error::at(path, text, offset, problem, MEND);
+        let (value, fault) = match serde_json::from_str(text) {
+            _ if text.trim().is_empty() => (Value::Null, None),
+            Ok(value) => {
+                let mistyped = first_mistyped(&value);
+                (value, mistyped.map(|mistyped| fault(type_fault(text, &mistyped))))
+            }
+            Err(error) => (Value::Null, Some(fault(syntax_fault(text, &error)))),
+        };
+        Self { value, fault, has_bom: whole.starts_with(BOM) }
+    }
+
+    pub fn is_void(&self) -> bool {
+        self.fault.is_some() || self.has_bom
+    }
+
+    pub fn is_on(&self, key: &str) -> bool {
+        self.value[key] == true
+    }
+
+    pub fn disables_hooks(&self) -> bool {
+        self.is_on("disableAllHooks")
+    }
+
+    /// The variables that the file sets for hooks and tools.
+    pub fn env(&self) -> impl Iterator<Item = (&str, String)> {
+        self.value["env"].as_object().into_iter().flatten().map(|(name, value)| {
+            (name.as_str(), value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+        })
+    }
+
+    /// Our hooks for `event`.
+    pub fn entries(&self, event: Event) -> impl Iterator<Item = Entry> {
+        items(&self.value["hooks"][event.to_string()])
+            .flat_map(|group| items(&group["hooks"]).filter_map(|hook| Entry::ours(group, hook)))
+    }
+
+    /// The rules under `permissions.allow` or `permissions.deny`.
+    pub(super) fn rules(&self, list: &str) -> Vec<&str> {
+        strings(&self.value["permissions"][list])
+    }
+}
+
+pub fn disables_hooks(settings: &[u8]) -> bool {
+    Settings::parse(SETTINGS_FILES[0], settings).disables_hooks()
+}
+
+/// Whether the client would load these settings, and find our Stop hook in them.
+pub fn holds_gate(settings: &[u8]) -> bool {
+    let settings = Settings::parse(SETTINGS_FILES[0], settings);
+    !settings.is_void() && settings.entries(Event::Stop).next().is_some()
+}
+
+pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+pub(super) fn strings(list: &Value) -> Vec<&str> {
+    items(list).filter_map(Value::as_str).collect()
+}
+
+fn syntax_fault(text: &str, error: &serde_json::Error) -> (usize, String) {
+    let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    let message = error.to_string();
+    let cause = match text.as_bytes().get(offset) {
+        Some(b'/') => "it cannot hold comments",
+        _ => message.split(" at line ").next().unwrap_or_default(),
+    };
+    (offset, format!("invalid JSON: {cause}"))
+}
+
+fn type_fault(text: &str, Mistyped { path, expected }: &Mistyped) -> (usize, String) {
+    let (collect, syntax) = Default::default();
+    let tree = jsonc_parser::parse_to_ast(text, &collect, &syntax).ok();
+    let top = tree.as_ref().and_then(|tree| tree.value.as_ref());
+    let node = path.iter().fold(top, |node, step| match node? {
+        ast::Value::Array(array) => array.elements.get(step.parse::<usize>().ok()?),
+        ast::Value::Object(object) => {
+            Some(&object.properties.iter().rfind(|field| field.name.as_str() == step)?.value)
+        }
+        _ => None,
+    });
+    let what = match path.join(".") {
+        name if name.is_empty() => "the settings".to_owned(),
+        name => format!("`{}`", name.escape_debug()),
+    };
+    (node.map_or(0, Ranged::start), format!("{what} must be {expected}"))
+}

@@ -1,0 +1,86 @@
+//! Judges a change to a settings file by its meaning.
+
+use std::collections::BTreeSet;
+
+use super::hooks::Event;
+use super::rules::{HUMAN_COMMANDS, deny_rules};
+use super::settings::Settings;
+use crate::policy::{Phase, Policy, RelPath};
+
+/// Variables that steer the hooks, or the tools that checks run. `*` stands for any text.
+const GATE_VARIABLES: &str = "VERIFY_* PATH HOME XDG_* CI TMPDIR SHELL ENV BASH_ENV LD_* DYLD_* \
+    GIT_* DOCKER_* COMPOSE_* CLAUDECODE CLAUDE_CONFIG_DIR CLAUDE_PROJECT_DIR CLAUDE_*HOOK* \
+    CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SHELL* CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE \
+    PYTHON* PYTEST_* NODE_OPTIONS NODE_PATH NPM_CONFIG_* CARGO_* RUSTC* RUSTFLAGS GOFLAGS GOENV \
+    PHPRC PHP_INI_* SYMFONY_* MAKEFLAGS";
+
+/// In a few words, how the change from `before` to `after` weakens the gate, if it does.
+pub fn weakening(
+    path: &RelPath,
+    before: Option<&[u8]>,
+    after: Option<&[u8]>,
+    policy: &Policy,
+    phase: Phase,
+) -> Option<String> {
+    let read = |bytes: Option<_>| Settings::parse(path.name(), bytes.unwrap_or_default());
+    let (before, after) = (read(before), read(after));
+    if after.disables_hooks() && !before.disables_hooks() {
+        return Some("sets disableAllHooks".into());
+    } else if after.is_void() && !before.is_void() {
+        let why = after.fault.map_or("it starts with a byte order mark".into(), |f| f.to_string());
+        return Some(format!("makes Claude Code ignore the file ({why})"));
+    }
+    // That value overrides a `true` in a lower layer.
+    let overrides = |settings: &Settings| settings.value["disableAllHooks"] == false;
+    (overrides(&before) && !overrides(&after))
+        .then(|| "drops `disableAllHooks: false`".into())
+        .or_else(|| lost_hook(&before, &after, policy))
+        .or_else(|| lost_rule(&before, &after, policy, phase))
+        .or_else(|| changed_variable(&before, &after))
+        .or_else(|| granted_command(&before, &after))
+}
+
+fn lost_hook(before: &Settings, after: &Settings, policy: &Policy) -> Option<String> {
+    [Event::Stop].into_iter().chain(Event::ALL).find_map(|event| {
+        let old: Vec<_> = before.entries(event).collect();
+        let new: Vec<_> = after.entries(event).collect();
+        let holds = old.iter().all(|entry| new.contains(entry))
+            || new.iter().any(|entry| entry.serves(event, policy));
+        let verb = if new.is_empty() { "removes" } else { "alters" };
+        (!holds).then(|| format!("{verb} the {event} hook"))
+    })
+}
+
+fn lost_rule(before: &Settings, after: &Settings, policy: &Policy, phase: Phase) -> Option<String> {
+    let (old, new) = (before.rules("deny"), after.rules("deny"));
+    let mut needed = deny_rules(policy, phase).into_iter();
+    let lost = needed.find(|rule| old.contains(&rule.as_str()) && !new.contains(&rule.as_str()))?;
+    Some(format!("removes the deny rule {lost}"))
+}
+
+fn changed_variable(before: &Settings, after: &Settings) -> Option<String> {
+    let (old, new): (BTreeSet<_>, BTreeSet<_>) = (before.env().collect(), after.env().collect());
+    let (name, _) = old.symmetric_difference(&new).find(|(name, _)| reaches_gate(name))?;
+    Some(format!("changes {} in `env`", name.escape_debug()))
+}
+
+fn reaches_gate(variable: &str) -> bool {
+    let variable = variable.to_ascii_uppercase();
+    GATE_VARIABLES.split(' ').any(|pattern| match pattern.split_once('*') {
+        Some((head, rest)) => {
+            variable.strip_prefix(head).is_some_and(|tail| tail.contains(rest.trim_matches('*')))
+        }
+        None => variable == pattern,
+    })
+}
+
+fn granted_command(before: &Settings, after: &Settings) -> Option<String> {
+    let old = before.rules("allow");
+    after.rules("allow").into_iter().filter(|rule| !old.contains(rule)).find_map(|rule| {
+        let words: Vec<_> = rule.split([' ', '(', ')', ':', '*', '/']).collect();
+        let is_named = |command| words.windows(2).any(|pair| pair == ["verify", command]);
+        let command =
+            HUMAN_COMMANDS.into_iter().find(|&c| rule.starts_with("Bash(") && is_named(c))?;
+        Some(format!("allows `verify {command}`, which is the human's"))
+    })
+}
