@@ -60,7 +60,7 @@ fn check(entry: Entry<CheckTable>, sources: &[Source]) -> Option<Check> {
         needs: items(table.needs).into_iter().map(|need| need.value).collect(),
         lock: value(table.lock).map(|word| word.0),
         inputs: set(items(table.inputs)),
-        dir: value(table.dir).unwrap_or(entry.folder),
+        dir: value(table.dir).unwrap_or_default(),
         env: table.env.0.into_iter().map(|(name, text)| (name, text.value)).collect(),
         timeout: value(table.timeout).unwrap_or(Check::DEFAULT_TIMEOUT),
         retries: value(table.retries).map_or(0, |count| count.0),
@@ -85,10 +85,9 @@ fn container(table: ServiceTable, sources: &[Source]) -> Option<Container> {
 
 fn ratchet(entry: Entry<RatchetTable>) -> Option<Ratchet> {
     let RatchetTable { paths, regex, forbid, .. } = entry.table;
-    let everything = || Pattern::new("**").map(|all| all.under(&entry.folder));
     Some(Ratchet {
         name: entry.name,
-        paths: if paths.is_empty() { everything().into_iter().collect() } else { set(paths) },
+        paths: set(paths),
         regex: value(regex)?,
         forbid: value(forbid).unwrap_or(Forbid::More),
     })

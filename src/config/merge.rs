@@ -6,9 +6,9 @@ use std::mem::take;
 use super::document::{CheckTable, DefaultsTable, Document, Entry, Field, Named};
 use super::layers::Layer;
 use super::problem::Finding;
-use super::source::Source;
+use super::source::{Source, Sourced};
 use super::{limits, names};
-use crate::policy::RelPath;
+use crate::policy::{Pattern, RelPath};
 
 /// The result has `[defaults]` applied to its checks, and still holds what is disabled.
 pub fn merge(layers: Vec<Layer>, sources: &[Source], mistakes: &mut Vec<Finding>) -> Document {
@@ -33,13 +33,22 @@ pub fn merge(layers: Vec<Layer>, sources: &[Source], mistakes: &mut Vec<Finding>
     for check in &mut merged.checks.0 {
         // A folder sorts before those inside it, so the nearest defaults win.
         let applicable = defaults.iter().filter(|(folder, _)| check.folder.starts_with(folder));
-        let mut table = CheckTable::default();
+        let dir = Sourced { value: check.folder.clone(), origin: check.origin };
+        let dir = Some(dir).filter(|dir| !dir.value.is_root());
+        let mut table = CheckTable { dir, ..CheckTable::default() };
         for (_, defaults) in applicable {
             let DefaultsTable { container, timeout, env, retries } = defaults.clone();
             table.merge(CheckTable { container, env, timeout, retries, ..CheckTable::default() });
         }
         table.merge(take(&mut check.table));
         check.table = table;
+    }
+    for ratchet in merged.ratchets.0.iter_mut().filter(|ratchet| ratchet.table.paths.is_empty()) {
+        let everything = Pattern::new("**").map(|all| all.under(&ratchet.folder));
+        ratchet
+            .table
+            .paths
+            .extend(everything.map(|value| Sourced { value, origin: ratchet.origin }));
     }
     merged
 }

@@ -6,12 +6,15 @@
 mod build;
 mod builtin;
 mod document;
+mod explain;
 mod layers;
 mod limits;
+mod lint;
 mod merge;
 mod names;
 mod needs;
 mod problem;
+mod schema;
 mod source;
 mod suggest;
 mod validate;
@@ -20,7 +23,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+pub use explain::{Setting, explain, quoted, to_toml};
+pub use lint::{Lint, lint};
 pub use problem::{Invalid, Problem};
+pub use schema::schema;
 
 use crate::policy::{POLICY_FILE, Policy, RelPath};
 use document::Document;
@@ -37,7 +43,7 @@ pub fn find_root(start: &Path) -> Option<PathBuf> {
 
 /// Loads the policy that is on disk.
 pub fn load(root: &Path) -> Result<Policy, Invalid> {
-    load_from(&|path| read_file(&path.under(root)))
+    Merged::on_disk(root).valid().map(Merged::into_policy)
 }
 
 /// Loads a policy with no I/O but `read`.
@@ -59,17 +65,23 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 #[derive(Clone)]
 struct Merged {
     document: Document,
+    /// The checks and ratchets that `enabled = false` took out.
+    disabled: Document,
     sources: Vec<Source>,
     files: Vec<RelPath>,
     mistakes: Vec<problem::Finding>,
 }
 
 impl Merged {
+    fn on_disk(root: &Path) -> Self {
+        Self::load(&|path| read_file(&path.under(root)))
+    }
+
     fn load(read: Reader) -> Self {
         let Layers { layers, sources, files, mut mistakes, incomplete } = Layers::load(read);
         let mut document = merge::merge(layers, &sources, &mut mistakes);
-        validate::settle(&mut document, &sources, incomplete, &mut mistakes);
-        Self { document, sources, files, mistakes }
+        let disabled = validate::settle(&mut document, &sources, incomplete, &mut mistakes);
+        Self { document, disabled, sources, files, mistakes }
     }
 
     fn valid(self) -> Result<Self, Invalid> {

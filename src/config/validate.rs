@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::document::{CheckTable, Document, Entry, Place, Run};
+use super::document::{CheckTable, Document, Entry, Named, One, Place, Run};
 use super::problem::Finding;
 use super::source::{Origin, Source};
 use super::{names, needs, suggest};
@@ -10,7 +10,7 @@ use super::{names, needs, suggest};
 /// These start `ERROR` lines of their own.
 const RULE_NAMES: [&str; 5] = ["protect", "scope", "ratchet", "phase", "verifier"];
 
-/// Gives checks and ratchets their final names, and drops the disabled ones.
+/// Gives checks and ratchets their final names, and takes out the disabled ones, to return them.
 ///
 /// When part of the policy could not be read, nothing is called missing.
 pub fn settle(
@@ -18,8 +18,7 @@ pub fn settle(
     sources: &[Source],
     incomplete: bool,
     mistakes: &mut Vec<Finding>,
-) {
-    let flawless = mistakes.is_empty();
+) -> Document {
     let (checks, ratchets) = (&mut document.checks.0, &mut document.ratchets.0);
     let shown = names::shown_names(checks);
     needs::link(checks, &shown, sources, mistakes);
@@ -30,13 +29,18 @@ pub fn settle(
         mistakes.extend(missing(checks, "command", |check| check.command.is_some()));
         mistakes.extend(missing(ratchets, "regex", |ratchet| ratchet.regex.is_some()));
     }
-    checks.retain(|check| check.table.is_enabled());
-    ratchets.retain(|ratchet| ratchet.table.enabled.as_ref().is_none_or(|enabled| enabled.value));
+    let is_off = |enabled: &One<bool>| enabled.as_ref().is_some_and(|enabled| !enabled.value);
+    let disabled = Document {
+        checks: Named(checks.extract_if(.., |check| is_off(&check.table.enabled)).collect()),
+        ratchets: Named(ratchets.extract_if(.., |r| is_off(&r.table.enabled)).collect()),
+        ..Document::default()
+    };
     mistakes.extend(clashes(checks));
     mistakes.extend(checks.iter().flat_map(check_mistakes));
-    if flawless {
+    if !incomplete {
         mistakes.extend(empty_run(document));
     }
+    disabled
 }
 
 fn rename<T>(entries: &mut [Entry<T>], names: Vec<String>) {
