@@ -1,1 +1,15 @@
-//! Runs one command, on the host or in a container.
+//! Runs one command: its process group, its time limit and its log.
+
+mod halt;
+mod invocation;
+mod leftovers;
+mod log;
+mod process;
+mod signals;
+
+pub use halt::Halt;
+pub use invocation::Invocation;
+pub use leftovers::Leftovers;
+pub use log::Log;
+pub use process::{Ending, Finished, Process};
+pub use signals::catching_signals;

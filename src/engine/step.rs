@@ -1,0 +1,93 @@
+//! Takes one check through its attempts.
+
+use std::time::Instant;
+
+use super::attempt::attempt;
+use super::history::Past;
+use super::log_folder::LogFolder;
+use super::plan::Step;
+use super::{REASON_LIMIT, Request, verdict};
+use crate::exec::{Ending, Halt, Leftovers, Log};
+use crate::policy::{CheckResult, Status};
+use crate::reason;
+
+/// What the steps of a run share.
+#[derive(Debug)]
+pub struct Runner<'a> {
+    pub request: &'a Request<'a>,
+    pub halt: &'a Halt,
+    pub logs: Option<LogFolder>,
+}
+
+#[derive(Debug)]
+pub struct Done {
+    pub result: CheckResult,
+    /// What a set-up step left running for the checks that need it.
+    pub leftovers: Option<Leftovers>,
+    /// The state of its inputs, if the result may be reused.
+    pub passed_on: Option<u128>,
+}
+
+impl From<CheckResult> for Done {
+    fn from(result: CheckResult) -> Self {
+        Self { result, leftovers: None, passed_on: None }
+    }
+}
+
+impl Runner<'_> {
+    pub fn run(&self, step: &Step, past: Past) -> Done {
+        let started = Instant::now();
+        let root = self.request.root;
+        let path = self.logs.as_ref().map(|folder| folder.log_of(&step.check.name));
+        let mut log = path.as_ref().map(|path| Log::create(&path.under(root))).unwrap_or_default();
+        let mut done = self.with_retries(step, past, &mut log);
+        let result = &mut done.result;
+        let findings = result.failures.iter().map(|failure| reason::line(failure, REASON_LIMIT));
+        let is_logged = log.close(findings);
+        result.log = path.filter(|_| is_logged);
+        result.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
+        done
+    }
+
+    fn with_retries(&self, step: &Step, past: Past, log: &mut Log) -> Done {
+        let mut done = self.once(step, past, log);
+        for retry in 1..=step.check.retries {
+            if done.result.status != Status::Failed {
+                break;
+            }
+            log.append(format!("\n[verify: retry {retry} of {}]\n", step.check.retries).as_bytes());
+            let failed = done.result;
+            // A retry must not get round the rule that a count, once given, is given again.
+            let mut past = past;
+            past.tests_run = failed.tests_run.filter(|&count| count > 0).or(past.tests_run);
+            done = self.once(step, past, log);
+            match done.result.status {
+                Status::Passed => {
+                    let CheckResult { failures, failure_count, .. } = failed;
+                    done.result =
+                        CheckResult { flaky: true, failures, failure_count, ..done.result };
+                }
+                Status::Error => return failed.into(),
+                Status::Failed | Status::Skipped => {}
+            }
+        }
+        done
+    }
+
+    fn once(&self, step: &Step, past: Past, log: &mut Log) -> Done {
+        let check = step.check;
+        let timeout = Instant::now() + check.timeout;
+        let limit = self.request.deadline.map_or(timeout, |deadline| deadline.min(timeout));
+        let (evidence, leftovers) = match attempt(step, self.request, limit, self.halt, log) {
+            Ok(attempt) => attempt,
+            Err(cause) => return verdict::could_not_run(check, &cause).into(),
+        };
+        let result = match evidence.ending {
+            Ending::Halted => verdict::could_not_run(check, "interrupted"),
+            Ending::TimedOut if limit < timeout => verdict::out_of_time(check),
+            _ => verdict::judge(step, evidence, past.tests_run),
+        };
+        let leftovers = leftovers.filter(|_| step.is_needed && result.status == Status::Passed);
+        Done { result, leftovers, passed_on: None }
+    }
+}

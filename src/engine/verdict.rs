@@ -1,0 +1,173 @@
+//! Judges one attempt at a check. No I/O and no clock.
+
+use super::junit_file::Junit;
+use super::plan::Step;
+use crate::exec::Ending;
+use crate::policy::{Check, CheckKind, CheckResult, Status};
+use crate::reason::{self, Reading};
+
+/// The most characters in a reason.
+pub const REASON_LIMIT: usize = 300;
+
+/// All that is known of one attempt.
+#[derive(Debug)]
+pub struct Evidence {
+    pub ending: Ending,
+    pub output: Reading,
+    pub junit: Option<Junit>,
+    pub missing_tool: Option<String>,
+}
+
+/// `counted_before` is the number of tests that this same check last reported.
+pub fn judge(step: &Step, evidence: Evidence, counted_before: Option<u64>) -> CheckResult {
+    let Evidence { ending, output, junit, missing_tool } = evidence;
+    let check = step.check;
+    let exited_well = ending == Ending::Exited(0);
+    let mut reading = if exited_well { without_failures(output) } else { output };
+    if let Some(Junit::Read(report)) = &junit {
+        reading = overlaid(reading, report.clone());
+    }
+    if !exited_well && let Some(cause) = environment_fault(ending, &reading, missing_tool) {
+        return could_not_run(check, &cause);
+    }
+    if matches!(ending, Ending::TimedOut | Ending::Killed(_)) {
+        // What a guess picked from unfinished output is no failure.
+        reading.failures.retain(|failure| failure.test.is_some());
+        reading.failure_count = reading.failures.len();
+    }
+    let first = reading.failures.first().map(|failure| reason::line(failure, REASON_LIMIT));
+    let fault = match ending {
+        Ending::Exited(0) => {
+            first.or_else(|| hollow_pass(step, &reading, junit.as_ref(), counted_before))
+        }
+        Ending::Exited(code) => Some(
+            first
+                .or(reading.fail_if.clone())
+                .unwrap_or_else(|| format!("exited with code {code} and gave no reason")),
+        ),
+        Ending::Killed(signal) => Some(after(&format!("killed by {}", signal_name(signal)), first)),
+        Ending::TimedOut | Ending::Halted => Some(after(
+            &format!("timed out after {}", humantime::format_duration(check.timeout)),
+            first,
+        )),
+    };
+    let result = match fault {
+        Some(reason) => not_passed(check, Status::Failed, &reason),
+        None => CheckResult::new(&check.name, check.kind, Status::Passed),
+    };
+    let ran_to_its_end = matches!(ending, Ending::Exited(_)) && !reading.cut_short;
+    CheckResult {
+        only_assertions: ran_to_its_end && reading.only_assertions,
+        failure_count: reading.failure_count,
+        failures: reading.failures,
+        tests_run: reading.tests_run,
+        ..result
+    }
+}
+
+pub fn could_not_run(check: &Check, cause: &str) -> CheckResult {
+    not_passed(check, Status::Error, &format!("could not run: {cause}"))
+}
+
+pub fn out_of_time(check: &Check) -> CheckResult {
+    let cause = "the hook ran out of time; run `verify gen claude` to renew its timeout";
+    CheckResult { hint: None, ..could_not_run(check, cause) }
+}
+
+pub fn skipped(check: &Check, need: &str) -> CheckResult {
+    let reason = format!("needs {need}, which did not pass");
+    CheckResult { hint: None, ..not_passed(check, Status::Skipped, &reason) }
+}
+
+/// `text` on one line of at most `limit` characters, with no escape codes.
+pub fn plain_line(text: &str, limit: usize) -> String {
+    let text = anstream::adapter::strip_str(text).to_string();
+    let words = text.split(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'));
+    let line = words.map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
+    if line.chars().count() <= limit {
+        return line;
+    }
+    line.chars().take(limit.saturating_sub(1)).chain((limit > 0).then_some('…')).collect()
+}
+
+fn not_passed(check: &Check, status: Status, reason: &str) -> CheckResult {
+    CheckResult {
+        reason: Some(plain_line(reason, REASON_LIMIT)),
+        hint: check.hint.clone(),
+        ..CheckResult::new(&check.name, check.kind, status)
+    }
+}
+
+fn without_failures(reading: Reading) -> Reading {
+    Reading { failures: Vec::new(), failure_count: 0, only_assertions: false, ..reading }
+}
+
+/// A report counts better than printed text. It may lack a crash, which the output then tells.
+fn overlaid(output: Reading, report: Reading) -> Reading {
+    let Reading { tests_run, tests_skipped, .. } = report;
+    let failures = if report.failures.is_empty() { output.clone() } else { report };
+    let Reading { fail_if, could_not_run_if, .. } = output;
+    Reading { tests_run, tests_skipped, cut_short: false, fail_if, could_not_run_if, ..failures }
+}
+
+fn environment_fault(ending: Ending, reading: &Reading, missing: Option<String>) -> Option<String> {
+    let tests_ran = reading.tests_run.is_some_and(|count| count > 0)
+        || reading.failures.iter().any(|failure| failure.test.is_some());
+    let missing = missing.filter(|_| !tests_ran);
+    let missing = missing.map(|said| format!("{said}; install it or correct the check's command"));
+    reading.could_not_run_if.clone().filter(|_| ending != Ending::TimedOut).or(missing)
+}
+
+/// Why an exit code of 0 is not enough.
+fn hollow_pass(
+    step: &Step,
+    reading: &Reading,
+    junit: Option<&Junit>,
+    counted_before: Option<u64>,
+) -> Option<String> {
+    let check = step.check;
+    let report = check.junit.clone().unwrap_or_default();
+    if let Some(line) = &reading.fail_if {
+        return Some(format!("{line} (matches fail_if)"));
+    }
+    if let Some(Junit::Unreadable(cause)) = junit {
+        return Some(format!("{report} is not a complete JUnit report: {cause}"));
+    }
+    if check.kind != CheckKind::Test && check.min_tests.is_none() {
+        return None;
+    }
+    if reading.cut_short {
+        return Some("the test runner stopped before its summary; look for an early exit".into());
+    }
+    // The floor and the report belong to the whole suite, of which `fast_command` runs a part.
+    let is_whole = !step.is_shortened();
+    let floor = check.min_tests.filter(|&floor| is_whole && floor > 0);
+    match (reading.tests_run, floor, counted_before) {
+        (Some(0), ..) if reading.tests_skipped > 0 => {
+            Some(format!("no test ran: all were skipped ({})", reading.tests_skipped))
+        }
+        (Some(0), ..) => Some("no test ran".into()),
+        (Some(count), Some(floor), _) if count < floor => {
+            Some(format!("too few tests ran: {count}, and min_tests is {floor}"))
+        }
+        (None, ..) if is_whole && junit == Some(&Junit::NotWritten) => {
+            Some(format!("this run did not write the JUnit report {report}"))
+        }
+        (None, _, Some(count)) => Some(format!(
+            "reported no count of tests, though it reported {count} before; make the tests run again"
+        )),
+        (None, Some(floor), _) => Some(format!(
+            "min_tests is {floor}, but the output gives no count of tests; set `junit` to a report"
+        )),
+        _ => None,
+    }
+}
+
+fn after(ending: &str, first_failure: Option<String>) -> String {
+    first_failure.map_or_else(|| ending.to_owned(), |line| format!("{ending}; before that: {line}"))
+}
+
+fn signal_name(signal: i32) -> String {
+    signal_hook::low_level::signal_name(signal)
+        .map_or_else(|| format!("signal {signal}"), Into::into)
+}

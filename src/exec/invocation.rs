@@ -1,0 +1,63 @@
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+
+use crate::policy::Command;
+
+/// Git sets these for its hooks. A test that runs git under them would act on the user's repository.
+const REPOSITORY_VARIABLES: [&str; 13] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
+/// A program to start on this machine.
+#[derive(Debug, Clone)]
+pub struct Invocation {
+    pub program: OsString,
+    pub args: Vec<String>,
+    pub dir: PathBuf,
+    /// Added to this process's own variables.
+    pub env: BTreeMap<String, String>,
+}
+
+impl Invocation {
+    pub fn on_host(command: &Command, dir: &Path, env: &BTreeMap<String, String>) -> Self {
+        let mut args = argv(command);
+        let program = args.remove(0);
+        let program = if program.contains('/') { dir.join(program).into() } else { program.into() };
+        Self { program, args, dir: dir.to_owned(), env: env.clone() }
+    }
+
+    pub(super) fn expression(&self) -> duct::Expression {
+        let mut env = self.env.clone();
+        env.entry("PWD".into()).or_insert_with(|| self.dir.to_string_lossy().into_owned());
+        let prepare = move |command: &mut std::process::Command| {
+            for name in REPOSITORY_VARIABLES {
+                command.env_remove(name);
+            }
+            command.envs(&env).process_group(0);
+            Ok(())
+        };
+        duct::cmd(&self.program, &self.args).dir(&self.dir).unchecked().before_spawn(prepare)
+    }
+}
+
+pub(super) fn argv(command: &Command) -> Vec<String> {
+    match command {
+        // The last word is the name under which the shell reports a missing program.
+        Command::Shell(script) => ["/bin/sh", "-c", script, "sh"].map(String::from).into(),
+        Command::Argv(words) => words.clone(),
+    }
+}

@@ -1,0 +1,155 @@
+use std::io::{self, PipeReader, Read};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use super::{Halt, Invocation, Leftovers};
+use crate::platform::process::{ProcessGroup, bytes_in_pipe, wait_for_pipes};
+
+/// How long output may still arrive after the command's own end, as through a `tee`.
+const LINGER: Duration = Duration::from_millis(100);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    /// By a signal that was not ours.
+    Killed(i32),
+    TimedOut,
+    Halted,
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub ending: Ending,
+    pub leftovers: Option<Leftovers>,
+}
+
+/// A running command. Reading it yields its two streams, merged, and enforces its time limit.
+#[derive(Debug)]
+pub struct Process<'a> {
+    group: ProcessGroup,
+    halt: &'a Halt,
+    /// `None` once closed.
+    output: Option<PipeReader>,
+    /// Closes when the command itself ends; `None` after that.
+    alive: Option<PipeReader>,
+    waiter: JoinHandle<io::Result<ExitStatus>>,
+    stage: Stage,
+    stage_limit: Instant,
+    cut_off: Option<Ending>,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Stage {
+    Running,
+    /// Asked to end.
+    Stopping,
+    /// Ended, while something else holds its output open.
+    Lingering,
+    /// Only this many bytes are still read.
+    Draining(u64),
+}
+
+impl<'a> Process<'a> {
+    /// The time between the request to end and the kill.
+    pub const GRACE: Duration = Duration::from_secs(2);
+
+    pub fn start(invocation: &Invocation, limit: Instant, halt: &'a Halt) -> io::Result<Self> {
+        let (output, output_end) = io::pipe()?;
+        let (alive, alive_end) = io::pipe()?;
+        let command = invocation.expression().stdin_null().stderr_to_stdout();
+        let child = command.stdout_file(output_end).start()?;
+        let group = child.pids().first().copied().and_then(ProcessGroup::led_by);
+        let group = group.ok_or_else(|| io::Error::other("the process has no id"))?;
+        let waiter = thread::Builder::new().spawn(move || {
+            let status = child.wait().map(|output| output.status);
+            drop(alive_end);
+            status
+        });
+        Ok(Self {
+            group,
+            halt,
+            output: Some(output),
+            alive: Some(alive),
+            waiter: waiter.inspect_err(|_| group.kill())?,
+            stage: Stage::Running,
+            stage_limit: limit,
+            cut_off: None,
+        })
+    }
+
+    /// Waits for the end, dropping any output that was not read.
+    pub fn finish(mut self) -> io::Result<Finished> {
+        let drained = io::copy(&mut self, &mut io::sink());
+        if drained.is_err() || self.cut_off.is_some() {
+            self.group.kill();
+        }
+        drained?;
+        let ending = if let Some(ending) = self.cut_off {
+            ending
+        } else {
+            let status = self.waiter.join().map_err(|_| io::Error::other("lost the process"))??;
+            status.code().map_or(Ending::Killed(status.signal().unwrap_or(0)), Ending::Exited)
+        };
+        Ok(Finished { ending, leftovers: Leftovers::of(self.group, self.output) })
+    }
+
+    /// Waits for something to happen, and tells whether there is output to read.
+    fn wait(&mut self) -> io::Result<bool> {
+        let alarm = match self.stage {
+            Stage::Running => Some(&self.halt.polite),
+            Stage::Stopping => Some(&self.halt.forced),
+            Stage::Lingering | Stage::Draining(_) => None,
+        };
+        let [readable, ended, halted] =
+            wait_for_pipes([self.output.as_ref(), self.alive.as_ref(), alarm], self.stage_limit)?;
+        if ended {
+            self.alive = None;
+            if let Stage::Running = self.stage {
+                self.enter(Stage::Lingering, LINGER);
+            }
+        } else if halted || Instant::now() >= self.stage_limit {
+            self.escalate(if halted { Ending::Halted } else { Ending::TimedOut })?;
+            return Ok(false);
+        }
+        Ok(readable)
+    }
+
+    fn escalate(&mut self, cause: Ending) -> io::Result<()> {
+        if let Stage::Running = self.stage {
+            self.cut_off = Some(cause);
+            self.group.terminate();
+            self.enter(Stage::Stopping, Self::GRACE);
+        } else {
+            self.stage = Stage::Draining(self.output.as_ref().map_or(Ok(0), bytes_in_pipe)?);
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, stage: Stage, length: Duration) {
+        self.stage = stage;
+        self.stage_limit = Instant::now() + length;
+    }
+}
+
+impl Read for Process<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while !buffer.is_empty() && (self.output.is_some() || self.alive.is_some()) {
+            if let Stage::Draining(left) = &mut self.stage {
+                let count = self.output.as_ref().map_or(Ok(0), |o| o.take(*left).read(buffer))?;
+                *left -= count as u64;
+                return Ok(count);
+            }
+            if self.wait()?
+                && let Some(output) = &mut self.output
+            {
+                match output.read(buffer)? {
+                    0 => self.output = None,
+                    count => return Ok(count),
+                }
+            }
+        }
+        Ok(0)
+    }
+}

@@ -1,0 +1,60 @@
+//! One line on a terminal's standard error that tells what is running. It goes when the run ends.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::engine::Event;
+use crate::policy::Status;
+
+#[derive(Debug)]
+pub struct Progress {
+    bar: ProgressBar,
+    running: Vec<String>,
+    waiting: Vec<String>,
+    failed: Vec<String>,
+}
+
+impl Progress {
+    /// Shows nothing unless standard error is a terminal.
+    pub fn new(checks: usize) -> Self {
+        let bar = ProgressBar::new(checks as u64).with_finish(ProgressFinish::AndClear);
+        if !bar.is_hidden()
+            && let Ok(style) =
+                ProgressStyle::with_template("{spinner} {pos}/{len} {elapsed} {wide_msg}")
+        {
+            bar.set_style(style);
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+        Self { bar, running: Vec::new(), waiting: Vec::new(), failed: Vec::new() }
+    }
+
+    pub fn show(&mut self, event: Event) {
+        if self.bar.is_hidden() {
+            return;
+        }
+        match event {
+            Event::Waiting(name) => self.waiting.push(name.to_owned()),
+            Event::Started(name) => {
+                self.waiting.retain(|other| other != name);
+                self.running.push(name.to_owned());
+            }
+            Event::Finished(result) => {
+                self.running.retain(|other| *other != result.name);
+                if matches!(result.status, Status::Failed | Status::Error) {
+                    self.failed.push(result.name.clone());
+                }
+                self.bar.inc(1);
+            }
+        }
+        let groups = [
+            ("failed", &self.failed),
+            ("running", &self.running),
+            ("waiting for another run", &self.waiting),
+        ];
+        let groups = groups.into_iter().filter(|(_, names)| !names.is_empty());
+        let groups: Vec<_> =
+            groups.map(|(what, names)| format!("{what}: {}", names.join(", "))).collect();
+        self.bar.set_message(groups.join("; "));
+    }
+}
