@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use super::document::{Document, Field};
+use super::document::{Document, Field, Table};
 use super::{Invalid, Merged};
 use crate::policy::{Budget, Check, Verifier};
 
@@ -45,6 +45,7 @@ pub fn explain(root: &Path) -> Result<Vec<Setting>, Invalid> {
     list(&merged.document, &|key| key != ["extends"]);
     list(&merged.disabled, &|key| matches!(key, [_, _, "enabled"]));
     add_defaults(&mut settings, &merged.document);
+    settings.sort_by_key(|setting| Document::KEYS.iter().position(|&key| key == setting.key[0]));
     Ok(settings)
 }
 

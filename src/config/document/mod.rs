@@ -13,7 +13,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub use container::{Place, ServiceTable};
-pub use field::{Field, One};
+pub use field::{Field, One, Table};
 pub use named::{Entry, Named, is_name_letter};
 pub use preset::Preset;
 pub use tables::{CheckTable, DefaultsTable, Document, RatchetTable};

@@ -1,0 +1,55 @@
+use serde_json::Value as Json;
+
+use crate::project::Project;
+
+const SCHEMA: &str = include_str!("../../../schemas/verify.schema.json");
+
+/// Each table of the schema: the way to it, with `NAME` for a name of the user's, and its keys.
+fn tables(schema: &Json, path: &[&str], found: &mut Vec<(Vec<String>, Vec<String>)>) {
+    if let Some(keys) = schema["properties"].as_object() {
+        found
+            .push((path.iter().map(|&part| part.into()).collect(), keys.keys().cloned().collect()));
+        for (key, inner) in keys {
+            tables(inner, &[path, &[key]].concat(), found);
+        }
+    }
+    for (keyword, step) in [("additionalProperties", "NAME"), ("items", "[]")] {
+        if schema[keyword].is_object() {
+            tables(&schema[keyword], &[path, &[step]].concat(), found);
+        }
+    }
+    for choice in schema["anyOf"].as_array().into_iter().flatten() {
+        tables(choice, path, found);
+    }
+}
+
+fn all_tables() -> Vec<(Vec<String>, Vec<String>)> {
+    let mut found = Vec::new();
+    tables(&serde_json::from_str(SCHEMA).unwrap(), &[], &mut found);
+    assert!(found.len() > 10);
+    found
+}
+
+#[test]
+fn the_committed_schema_is_current() {
+    let done = Project::empty().verify(&["gen", "schema"]);
+    assert!(done.exits(0).stdout == SCHEMA, "run `verify gen schema > schemas/verify.schema.json`");
+}
+
+#[test]
+fn the_parser_and_the_schema_accept_the_same_keys() {
+    let project = Project::empty();
+    for (path, keys) in all_tables() {
+        let with = |key: &str| {
+            let line = match &path[..] {
+                [array, item] if item == "[]" => format!("{array} = [{{ {key} = 1979-05-27 }}]"),
+                _ => format!("{} = 1979-05-27", [&path[..], &[key.into()]].concat().join(".")),
+            };
+            project.write("verify.toml", line).verify(&["lint-config"])
+        };
+        with("zzzzzz").says(&format!("use one of: {}\n", keys.join(", ")));
+        for key in &keys {
+            with(key).says(&format!("`{key}` takes ")).never_says("unknown key");
+        }
+    }
+}
