@@ -42,6 +42,8 @@ impl Draft {
                 "line" => self.line = self.line.or_else(|| number(bytes)),
                 "message" => drop(self.message.get_or_insert_with(text)),
                 "boxed" => drop(self.message.get_or_insert_with(|| unboxed(bytes))),
+                "wrapped" => drop(self.message.get_or_insert_with(|| unwrapped(bytes))),
+                "label" => self.message.iter_mut().for_each(|said| said.extend([": ", &text()])),
                 "more" => self.more.push(text()),
                 _ => {}
             }
@@ -63,6 +65,13 @@ fn unboxed(rows: &[u8]) -> String {
     let rows = String::from_utf8_lossy(rows);
     let inner = rows.lines().map(|row| row.strip_prefix("  ").unwrap_or(row));
     inner.map(|row| row.strip_suffix("  ").unwrap_or(row)).collect()
+}
+
+/// Rows are padded to one width, so a lone word without padding was cut.
+fn unwrapped(rows: &[u8]) -> String {
+    let rows = String::from_utf8_lossy(rows);
+    let is_cut = |row: &str| row.len() > 60 && !row.trim_start().contains(' ');
+    rows.lines().flat_map(|row| [row.trim(), if is_cut(row) { "" } else { " " }]).collect()
 }
 
 pub struct Extractor<'a> {

@@ -9,12 +9,15 @@ const LISTED: usize = 200;
 pub struct Findings {
     listed: Vec<Failure>,
     count: usize,
+    /// Repeats included.
+    pub seen: u64,
     has_error: bool,
 }
 
 impl Findings {
     pub fn push(&mut self, failure: Failure) {
         if self.listed.contains(&failure) {
+            self.seen += 1;
             return;
         }
         self.count_unlisted(failure.kind);
@@ -25,6 +28,7 @@ impl Findings {
 
     pub fn count_unlisted(&mut self, kind: FailureKind) {
         self.count += 1;
+        self.seen += 1;
         self.has_error |= kind == FailureKind::Error;
     }
 

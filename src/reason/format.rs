@@ -13,6 +13,7 @@ pub struct Format {
 /// - `passed`, `failed`: tests that ran; or `total`, from which `skipped` is taken
 /// - `skipped`: tests that did not run
 /// - `errors`: failures that are no assertion
+/// - `some`: at least one test ran, whatever the sums say
 /// - `uncounted`: tests ran, and the runner does not say how many
 pub struct Mark {
     /// The regex is tried only on lines that hold one of these.
@@ -27,6 +28,8 @@ pub enum Step {
     Starts,
     /// Some `Ends` must follow.
     Runs,
+    /// No run may be under way.
+    Between,
     Counts,
     Ends,
 }
@@ -43,23 +46,30 @@ impl Step {
 ///
 /// - `test`, `test_file`, `file`, `line`, `message`
 /// - `suite`: put before the test's name
-/// - `more`: added to the message, each time
+/// - `more`: added to the message, each time; `label` likewise, after a colon
 /// - `boxed`: a message that is wrapped in mid-word, between margins of two columns
+/// - `wrapped`: a message that is wrapped at spaces, and inside a word that fills a row
 pub struct Rule {
     /// `head` is tried only on lines that hold one of these.
     pub cues: &'static [&'static str],
     pub head: &'static str,
-    /// A head that also matches this is none.
+    /// No failure if this matches the head, the body or the line `above`.
     pub unless: &'static str,
     /// The body ends before this line, or the next head, or after `lines` lines.
     pub until: &'static str,
     pub lines: usize,
+    /// Heads that follow one another share a body.
+    pub stacks: bool,
     /// What head and body must hold to be a failure.
     pub requires: &'static str,
     /// Each is searched once in head and body.
     pub details: &'static [&'static str],
     /// The nearest earlier line that matches, such as a heading that names the file.
     pub above: &'static str,
+    /// What that line must match.
+    pub under: &'static str,
+    /// An earlier line with the same `test` as the head: the indented lines below it join the body.
+    pub logged_after: &'static str,
     /// The innermost frame in the project's own code outranks `file` and `line`.
     pub frames: Frames,
     pub kind: Kind,
@@ -74,9 +84,12 @@ impl Rule {
         unless: "",
         until: "",
         lines: 0,
+        stacks: false,
         requires: "",
         details: &[],
         above: "",
+        under: "",
+        logged_after: "",
         frames: Frames::None,
         kind: Kind::Error,
         rank: Rank::Error,
@@ -117,18 +130,22 @@ pub enum Rank {
     Error,
     /// An exception's trace, which a program may also log and survive.
     Trace,
+    /// A console application's closing error.
+    Boxed,
     /// A message at a file of the project, of no stated severity.
     Placed,
+    /// What a test runner can be set to fail on, such as a risky test.
+    Issue,
     /// A line that is labelled as an error.
     Labelled,
-    Warning,
     /// A line that speaks of a failure.
     Worded,
+    Warning,
 }
 
 impl Rank {
-    /// Whether lines of this rank are guesses, so that their number means nothing.
-    pub fn is_guess(self) -> bool {
-        matches!(self, Self::Labelled | Self::Worded)
+    /// Whether further failures of this rank tend to repeat the first or sum it up.
+    pub fn keeps_first_only(self) -> bool {
+        matches!(self, Self::Boxed | Self::Labelled | Self::Worded)
     }
 }

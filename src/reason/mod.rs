@@ -1,15 +1,19 @@
 //! Turns what a tool printed into failures, a count of tests and one line.
 //!
 //! `window` cleans the output piece by piece, `scanner` offers its lines to the `formats` and
-//! `custom` to the check's own regexes. `extract` makes a failure of what a rule collected.
+//! `custom` to the check's own regexes. `collector` gathers what a rule matches, and `extract`
+//! makes a failure of it.
 
 mod block;
+mod collector;
 mod cues;
 mod custom;
 mod extract;
 mod findings;
 mod format;
 mod formats;
+mod junit;
+mod last_words;
 mod paths;
 mod regexes;
 mod scanner;
@@ -80,6 +84,5 @@ pub fn read(output: impl BufRead, check: &Check, failed: bool, site: Site) -> io
 
 /// Reads a JUnit report. One that is cut off or malformed is an error.
 pub fn read_junit(report: impl BufRead, site: Site) -> io::Result<Reading> {
-    let _ = (report, site);
-    Err(io::ErrorKind::Unsupported.into())
+    junit::read(report, &Extractor::new(site))
 }

@@ -10,9 +10,11 @@ pub struct Tally {
     total: u64,
     pub skipped: u64,
     pub errors: u64,
+    some: u64,
     uncounted: u64,
     unanswered_starts: u64,
     running: bool,
+    abandoned: bool,
     ended: bool,
 }
 
@@ -21,6 +23,7 @@ impl Tally {
         match step {
             Step::Starts => self.unanswered_starts += 1,
             Step::Runs => self.running = true,
+            Step::Between => self.abandoned |= self.running,
             Step::Counts => {}
             Step::Ends => {
                 self.unanswered_starts = self.unanswered_starts.saturating_sub(1);
@@ -37,6 +40,7 @@ impl Tally {
             "total" => &mut self.total,
             "skipped" => &mut self.skipped,
             "errors" => &mut self.errors,
+            "some" => &mut self.some,
             "uncounted" => &mut self.uncounted,
             _ => return,
         };
@@ -44,19 +48,19 @@ impl Tally {
     }
 
     pub fn is_cut_short(&self) -> bool {
-        self.running || self.unanswered_starts > 0
+        self.running || self.abandoned || self.unanswered_starts > 0
     }
 
     fn ran(&self) -> u64 {
-        if self.total > 0 {
-            self.total.saturating_sub(self.skipped)
-        } else {
-            self.passed + self.failed
-        }
+        let sum = match self.total {
+            0 => self.passed.saturating_add(self.failed),
+            total => total.saturating_sub(self.skipped),
+        };
+        sum.max(self.some.min(1))
     }
 
     fn is_uncounted(&self) -> bool {
-        self.uncounted > 0 && self.ran() + self.skipped == 0
+        self.uncounted > 0 && self.ran() == 0 && self.skipped == 0
     }
 }
 

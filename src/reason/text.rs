@@ -18,6 +18,12 @@ pub fn line(failure: &Failure, limit: usize) -> String {
     };
     let [test, place, message] = [failure.test.as_deref().unwrap_or(""), &place, &failure.message]
         .map(|part| one_line(part.as_bytes()));
+    // A tool's own sentence may already give the place.
+    let ends_early = |at: usize| test.len() + at + place.len() < limit / 2;
+    let is_whole =
+        |at: usize| !message[at + place.len()..].starts_with(|c: char| c.is_ascii_digit());
+    let is_told = message.find(&place).is_some_and(|at| ends_early(at) && is_whole(at));
+    let place = if is_told { String::new() } else { place };
     let width = |part: &str| part.chars().count() + usize::from(!part.is_empty());
     let test = if width(&test) + width(&place) < limit {
         test

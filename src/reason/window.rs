@@ -10,6 +10,8 @@ use regex::bytes::Regex;
 const STEP: u64 = 256 << 10;
 /// How much of a window the next one repeats.
 pub const OVERLAP: usize = 64 << 10;
+/// Formats see this much of a line.
+pub const LINE_LIMIT: usize = 4 << 10;
 /// No escape sequence that tools print is longer.
 const LONGEST_ESCAPE: usize = 512;
 const ESC: u8 = 0x1b;
@@ -89,6 +91,14 @@ pub fn plain(text: &[u8]) -> Cow<'_, [u8]> {
     }
     plain.extend_from_slice(&text[copied..]);
     Cow::Owned(plain)
+}
+
+pub fn lines_backward(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.rsplit(|&byte| byte == b'\n').map(last_drawn)
+}
+
+pub fn clipped(line: &[u8]) -> &[u8] {
+    &line[..line.len().min(LINE_LIMIT)]
 }
 
 /// What a terminal would leave of a line that was drawn several times.

@@ -1,10 +1,80 @@
 //! The known outputs, as data. Each has its samples under `tests/tool-output/`.
 
-mod generic;
+mod fallback;
+mod go;
+mod javascript;
+mod php;
 mod python;
+mod rust;
+mod shapes;
+mod symfony;
 
 use super::format::Format;
-pub use generic::SIGN_OFF;
+pub use fallback::SIGN_OFF;
+pub use python::PYTEST_FRAMES;
+pub use shapes::ANY_FRAMES;
 
 /// When two rules fit a line, the earlier one takes it.
-pub static FORMATS: &[Format] = &[python::UNITTEST, python::TRACEBACK, generic::ANY];
+pub static FORMATS: &[Format] = &[
+    python::PYTEST,
+    python::UNITTEST,
+    python::TRACEBACK,
+    php::PHPUNIT,
+    php::PHP,
+    php::PHPSTAN,
+    php::PHPCS,
+    symfony::CONSOLE,
+    rust::LIBTEST,
+    rust::NEXTEST,
+    rust::RUSTFMT,
+    go::GO_TEST,
+    javascript::JEST,
+    javascript::VITEST,
+    javascript::TAP,
+    shapes::SHELLCHECK,
+    shapes::DIAGNOSTICS,
+    shapes::TRACES,
+    fallback::ANY_TOOL,
+];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::reason::format::{Frames, Kind, Rule};
+    use crate::reason::regexes::Regexes;
+
+    /// Compiles `source` and checks that each of its groups has a known role.
+    fn check(source: &'static str, known: &str) {
+        for name in Regexes::default().get(source).capture_names().flatten() {
+            let role = name.trim_end_matches(|c: char| c.is_ascii_digit());
+            assert!(known.split(' ').any(|known| known == role), "{name} in {source}");
+        }
+    }
+
+    fn sources(rule: &Rule) -> Vec<&'static str> {
+        let mut sources = vec![rule.head, rule.unless, rule.until, rule.requires];
+        sources.extend([rule.above, rule.under, rule.logged_after].iter().chain(rule.details));
+        if let Frames::InnermostFirst(source) | Frames::InnermostLast(source) = rule.frames {
+            sources.push(source);
+        }
+        if let Kind::AssertionIf(source)
+        | Kind::ErrorIf(source)
+        | Kind::AssertionIfMessage(source) = rule.kind
+        {
+            sources.push(source);
+        }
+        sources
+    }
+
+    #[test]
+    fn every_regex_compiles_and_names_only_known_roles() {
+        for format in FORMATS {
+            for mark in format.marks {
+                check(mark.line, "passed failed total skipped errors some uncounted");
+            }
+            for source in format.rules.iter().flat_map(sources) {
+                check(source, "suite test test_file file line message more label boxed wrapped");
+            }
+        }
+    }
+}

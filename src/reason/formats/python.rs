@@ -1,14 +1,70 @@
-use crate::reason::format::Step::{Counts, Ends, Runs};
+use crate::reason::format::Step::{Counts, Ends, Runs, Starts};
 use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
 
-const FRAMES: Frames =
-    Frames::InnermostLast(r#"^[ |E]*File "(?<file>[^"\n]+)", line (?<line>\d+)"#);
+const FRAMES: Frames = Frames::InnermostLast(r#"^[ |]*File "(?<file>[^"\n]+)", line (?<line>\d+)"#);
+pub const PYTEST_FRAMES: Frames = Frames::InnermostLast(
+    r#"^(?<file>[^\s:>][^:\n]*):(?<line>\d+):(?: |$)|^[ E]*[Ff]ile "?(?<file2>[^"\n]+?)"?, line (?<line2>\d+)"#,
+);
 /// The first line in the margin after the last frame, and the lines that continue it.
 const EXCEPTION: &str = r#"(?s:.*)^  File ".*\n(?:[ \t].*\n)*(?<message>\S.*\n(?:.+\n){0,4})"#;
+const ASSERTION: Kind = Kind::AssertionIfMessage(r"\A(?:assert\b|AssertionError|Failed: |\[XPASS)");
+
+pub const PYTEST: Format = Format {
+    marks: &[
+        Starts.at(&["= test session starts ="], r"^=+ test session starts =+$"),
+        Ends.at(
+            &["ed in ", "ran in ", "error in ", "errors in ", "warning in ", "warnings in ", "rerun in ", ") in "],
+            concat!(
+                r"^(?:=+ )?(?:(?:(?<failed>\d+) failed|(?<passed>\d+) passed|(?<skipped>\d+) skipped",
+                r"|(?<passed2>\d+) xfailed|(?<passed3>\d+) xpassed|(?<errors>\d+) errors?",
+                r"|\d+ (?:deselected|warnings?|rerun|subtests \w+)|no tests ran)(?:, )?)+ in \d+\.\d+ ?s",
+            ),
+        ),
+        // Plugins add words of their own to the summary, or replace it.
+        Ends.at(&["s =", "s) =", "Results ("], r"^(?<uncounted>=+ .* in \d+\.\d+s.* =+|Results \([\d.]+s\):)$"),
+    ],
+    rules: &[
+        Rule {
+            cues: &["_ "],
+            head: r"^_+ (?:ERROR collecting (?<test_file>.+?)|(?:ERROR at \w+ of )?(?<test>[^_\s].*?)) _+$",
+            until: r"^=+ .* =+$|^-+ Captured ",
+            requires: r"^E  |^\[XPASS|^Traceback|^Expected|^Failed: |^worker .* crashed",
+            details: &[
+                r"^E +(?<message>(?:Syntax|Indentation|Tab)Error: .*)",
+                concat!(
+                    r"(?s:.*)^(?:[^E\n].*)?\nE +(?<message>.*)(?:\nE *$)*",
+                    r"(?:\nE +(?:Use -v.*|\?.*|(?<more>.+)))?(?:\nE +(?:Use -v.*|\?.*|(?<more2>.+)))?",
+                    r"(?:\nE +(?:Use -v.*|\?.*|(?<more3>.+)))?",
+                ),
+                EXCEPTION,
+                r"^(?<message>(?:\[XPASS|Failed: |worker ).*|Expected.*\n(?:.+\n){1,4})",
+            ],
+            frames: PYTEST_FRAMES,
+            kind: ASSERTION,
+            ..Rule::TEST
+        },
+        Rule {
+            cues: &["FAILED ", "ERROR "],
+            head: r"^(?:FAILED|ERROR) (?<test_file>[^\s:]+\.py)(?:::(?<test>.+?))?(?: - (?<message>.*))?$",
+            kind: ASSERTION,
+            rank: Rank::Listed,
+            ..Rule::LINE
+        },
+        Rule {
+            cues: &["while loading conftest"],
+            head: r"^\w+ while loading conftest",
+            details: &[r"(?s:.*)^E +(?<message>.+)"],
+            frames: PYTEST_FRAMES,
+            ..Rule::BLOCK
+        },
+    ],
+};
 
 pub const UNITTEST: Format = Format {
     marks: &[
         Runs.at(&[") ... "], r"^test\S* \([\w.]+\) \.\.\. "),
+        // A skipped class or subtest counts among the skipped, yet not among those that ran.
+        Counts.at(&["... ok", ".s", "s."], r"(?<some>\.\.\. ok|^[sx]*\.[.sx]*)$"),
         Ends.at(&["Ran "], r"^Ran (?<total>\d+) tests? in [\d.]+s$"),
         Counts.at(
             &["OK (", "FAILED (", "RAN ("],
@@ -19,6 +75,7 @@ pub const UNITTEST: Format = Format {
         cues: &["FAIL: ", "ERROR: ", "UNEXPECTED SUCCESS: "],
         head: r"^(?:FAIL|ERROR|(?<message>UNEXPECTED SUCCESS)): \S+ \([^\s()]+\)(?: [\[(].*)?$",
         until: r"^={70}$|^Ran \d+ test|^Std(?:out|err):$",
+        requires: r"^-{70}$|\AUNEXPECTED",
         details: &[
             r"\A\w+: (?<test>\S+) \(unittest\.loader\.",
             r"\A[\w ]+: (?<test>.+)",
@@ -31,17 +88,32 @@ pub const UNITTEST: Format = Format {
     }],
 };
 
+const TRACE: Rule = Rule {
+    lines: 400,
+    until: r"^$",
+    details: &[r#"(?s:.*)^[ |]* File ".*\n(?:[ |]*   .*\n)*[ |]*(?<message>\S.*)"#],
+    frames: FRAMES,
+    kind: ASSERTION,
+    rank: Rank::Trace,
+    ..Rule::LINE
+};
+
 pub const TRACEBACK: Format = Format {
     marks: &[],
-    rules: &[Rule {
-        cues: &["Traceback (most"],
-        head: r"Traceback \(most recent call last\):$",
-        lines: 400,
-        until: r"^$",
-        details: &[r#"(?s:.*)^  File ".*\n(?:[ \t].*\n)*(?<message>\S.*)"#],
-        frames: FRAMES,
-        kind: Kind::AssertionIfMessage(r"\AAssertionError"),
-        rank: Rank::Trace,
-        ..Rule::LINE
-    }],
+    rules: &[
+        Rule {
+            cues: &["Traceback (most"],
+            head: r"Traceback \(most recent call last\):$",
+            ..TRACE
+        },
+        // A script that does not compile has no heading.
+        Rule {
+            cues: &["  File \""],
+            head: r#"^  File "[^"]+", line \d+$"#,
+            unless: r"^Traceback|^ +File .*, in ",
+            above: r"^\S|^ +File ",
+            lines: 4,
+            ..TRACE
+        },
+    ],
 };

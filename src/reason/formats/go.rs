@@ -1,0 +1,58 @@
+use crate::reason::format::Step::{Counts, Ends};
+use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
+
+const FRAMES: Frames =
+    Frames::InnermostFirst(r"^(?:\t|\s+Error Trace:\s+| {6})(?<file>/[^:\n]+\.go):(?<line>\d+)");
+const PACKAGE_END: &str = r"^(?:FAIL|PASS|ok  |exit status |=== )";
+
+/// Without `-v`, Go says only whether each package had tests to run.
+pub const GO_TEST: Format = Format {
+    marks: &[
+        Counts.at(&["=== RUN "], r"^(?<total>=== RUN) "),
+        Counts.at(&["--- SKIP: "], r"^ *(?<skipped>--- SKIP): "),
+        Counts.at(&["panic: "], r"^(?<errors>panic): "),
+        Ends.at(
+            &["ok  \t", "FAIL\t", "?   \t"],
+            r"^(?:ok  |FAIL|\?   )\t\S+\s(?:.*\[no test.*\]|\[(?<errors>\w+ failed)\]|(?<uncounted>.+))$",
+        ),
+    ],
+    rules: &[
+        Rule {
+            cues: &["--- FAIL: "],
+            head: r"--- FAIL: (?<test>\S+) \(",
+            until: PACKAGE_END,
+            logged_after: r"^=== (?:RUN|CONT|NAME) +(?<test>\S+)",
+            // A test whose subtests failed says nothing itself.
+            requires: r"\.go:\d+|^got:",
+            details: &[
+                r"^(?<message>panic: .*?)(?: \[recovered.*)?$",
+                r"^\s+Error: +\t(?<message>.*\n(?: +\t +\t.+\n){0,3})",
+                // Logs and failures look alike.
+                r"^ +(?<file>\S+\.go):(?<line>\d+): (?<message>.*(?i:want|expect.*got|got.*expect|mismatch).*\n(?: {8,}[^- ].*\n){0,6})",
+                r"(?s:.*)^ +(?<file>\S+\.go):(?<line>\d+): (?<message>.*\n(?: {8,}[^- ].*\n){0,6})",
+                r"^(?<message>got:(?s:.*))",
+            ],
+            frames: FRAMES,
+            kind: Kind::ErrorIf(r"^panic: |race detected"),
+            ..Rule::TEST
+        },
+        Rule {
+            cues: &["--- FAIL: "],
+            head: r"--- (?<message>FAIL): (?<test>\S+) \(",
+            kind: Kind::ErrorIf(""),
+            rank: Rank::Listed,
+            ..Rule::LINE
+        },
+        Rule {
+            cues: &["panic: ", "fatal error: "],
+            head: r"^(?<message>(?:panic|fatal error): .*)",
+            until: PACKAGE_END,
+            lines: 400,
+            requires: r"^goroutine \d",
+            details: &[r"running tests:\n\s+(?<test>\S+)"],
+            frames: FRAMES,
+            rank: Rank::Trace,
+            ..Rule::LINE
+        },
+    ],
+};

@@ -1,0 +1,99 @@
+use crate::reason::format::Step::{Between, Ends, Runs, Starts};
+use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
+
+const FRAMES: Frames =
+    Frames::InnermostFirst(r"(?:panicked|^ +) at (?<file>[^:\n]+):(?<line>\d+):\d+");
+/// `assert!` with a message prints only that, so errors are the panics that the library words.
+const KIND: Kind = Kind::ErrorIf(concat!(
+    r"panicked at .*\n *(?:called `|index out of|attempt to |not (?:yet )?implemented|internal error|explicit panic",
+    r"|range (?:start|end) |byte index|slice index|(?:RefCell )?already (?:mutably )?borrowed|no entry found|capacity overflow",
+    r"|.*: (?:Os|\w*Error|Custom) ?[{(])",
+));
+const MESSAGE: &str =
+    r"panicked at .*\n(?<message>(?:.+\n){1,12}?)(?: *note: run with| *stack backtrace:|\n|\z)";
+
+const PANIC: Rule = Rule {
+    cues: &[" panicked at "],
+    until: r"^ *(?:---- .* ----$|failures:$|test \S+ \.\.\. |──)",
+    lines: 300,
+    details: &[MESSAGE, r"panicked at .*\n(?<message>.+)"],
+    frames: FRAMES,
+    kind: KIND,
+    ..Rule::TEST
+};
+
+pub const LIBTEST: Format = Format {
+    marks: &[
+        Starts.at(&["running "], r"^running \d+ tests$"),
+        // A test may run itself in a child process that exits at once.
+        Runs.at(&["running 1 test"], r"^running 1 test$"),
+        Between.at(&["  Running ", " Doc-tests "], r"^ +(?:Running \S.*\)|Doc-tests \S+)$"),
+        Ends.at(
+            &["test result: "],
+            r"^(?:\S.*)?test result: \w+\. (?<passed>\d+) passed; (?<failed>\d+) failed; (?<skipped>\d+) ignored",
+        ),
+    ],
+    rules: &[
+        Rule {
+            head: r"thread '(?<test>[^']+)'(?: \(\d+\))? panicked at (?<file>[^:]+):(?<line>\d+)",
+            unless: r"\A.*thread '(?:main|<unnamed>|tokio-[\w-]+)'",
+            above: r"^ +Running (?:unittests \S+|(?<test_file>\S+)) \(",
+            ..PANIC
+        },
+        Rule { head: r"thread '.*panicked at (?<file>[^:]+):(?<line>\d+)", rank: Rank::Trace, ..PANIC },
+        Rule {
+            cues: &["(line "],
+            head: r"^---- (?<file>\S+) - (?<test>.*?) ?\(line (?<line>\d+)\) stdout ----$",
+            details: &[MESSAGE, r"^(?<message>(?:error|Error).*)"],
+            frames: Frames::None,
+            kind: Kind::AssertionIfMessage(r"\Aassertion"),
+            ..PANIC
+        },
+        // A test that returns an error, or that should have panicked.
+        Rule {
+            cues: &[" stdout ----"],
+            head: r"^---- (?<test>\S+) stdout ----$",
+            unless: r" panicked at ",
+            requires: r"^Error: |^note: test did not",
+            details: &[r"^(?:note: )?(?<message>Error: .*|test did not panic as expected)(?: at (?<file>[^:]+):(?<line>\d+))?"],
+            kind: Kind::AssertionIf(r"^note: test did not"),
+            ..PANIC
+        },
+        Rule {
+            cues: &["has overflowed its stack"],
+            head: r"thread '(?<test>[^']+)'(?: \(\d+\))? (?<message>has overflowed its stack)",
+            rank: Rank::Test,
+            ..Rule::LINE
+        },
+    ],
+};
+
+pub const NEXTEST: Format = Format {
+    marks: &[
+        Starts.at(&["  Starting "], r"^ +Starting \d+ tests? across "),
+        Ends.at(
+            &[" Summary ["],
+            r" Summary \[.*\] (?<passed>\d+)(?:/\d+)? tests? run: (?:(?:(?<errors>\d+) (?:timed out|exec failed)|(?<skipped>\d+) skipped|[^,]+)(?:, )?)*",
+        ),
+    ],
+    rules: &[Rule {
+        cues: &["FAIL [", "TIMEOUT [", "SEGV [", "ABRT ["],
+        head: r"^ +(?<message>FAIL|TIMEOUT|SIG[A-Z]+) \[.*?\] (?:\(.*?\) )?\S+ (?<test>\S+)$",
+        until: r"^ +[A-Z]+ \[|^──",
+        details: &[r"^ +(?<more>Error: .*|note: test did not.*)"],
+        requires: r"\n.",
+        rank: Rank::Listed,
+        ..Rule::BLOCK
+    }],
+};
+
+pub const RUSTFMT: Format = Format {
+    marks: &[],
+    rules: &[Rule {
+        cues: &["Diff in "],
+        head: r"^(?<message>Diff) in (?<file>.+?)(?::| at line )(?<line>\d+):$",
+        until: r"^[^-+ ]",
+        details: &[r"^(?<more>(?:[-+].*\n){1,4})"],
+        ..Rule::BLOCK
+    }],
+};

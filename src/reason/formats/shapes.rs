@@ -1,0 +1,148 @@
+//! Shapes of output that many tools share.
+
+use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
+
+pub const NUMBERED: &[&str] =
+    &["0) ", "1) ", "2) ", "3) ", "4) ", "5) ", "6) ", "7) ", "8) ", "9) "];
+pub const NUMBERS_AFTER_SPACES: &[&str] =
+    &["  1", "  2", "  3", "  4", "  5", "  6", "  7", "  8", "  9", "  :"];
+pub const LINE_NUMBERS: &[&str] =
+    &[":1", ":2", ":3", ":4", ":5", ":6", ":7", ":8", ":9", ":[", "): "];
+
+/// `file:line`, `file(line)` or `file line N`, anywhere in a line.
+pub const ANY_FRAMES: Frames = Frames::InnermostFirst(concat!(
+    r#"(?:^|[\s(\['"=])(?<file>(?:file://)?/[^:()\[\]'"\n]+?|[^\s:()\[\]'"=]+\.\w+)"#,
+    r#"(?::\[?|\(|['"]?[,:]? (?:on |at )?\(?[Ll]ine:? )(?<line>\d+)"#,
+));
+
+/// `file:line:column:` and its variants at the start of a line, after at most a tool's name or tag.
+macro_rules! placed {
+    ($rest:literal) => {
+        concat!(
+            r"^\s*(?:[\w.-]+: |\[\w+\] )?(?<file>/[^:()]+?|[^\s:()][^:()]*?\.[A-Za-z]\w*|[A-Za-z][^\s:()]*)",
+            r"(?::\[?|\()(?<line>\d+)(?:[:,.-] ?\d+)*[)\]]?",
+            $rest,
+        )
+    };
+}
+
+/// An indented `line:column` below the name of its file.
+const ROW: Rule =
+    Rule { cues: LINE_NUMBERS, above: r"^(?<file>\S.*)", under: r"\.\w+$|^\S+$", ..Rule::LINE };
+
+/// A message with an arrow to its place on the next line, then the code.
+const ARROW: Rule = Rule {
+    cues: &["--> ", "┌─ ", "╭─["],
+    head: r"^ *(?:--> |┌─ |╭─\[)(?<file>[^:]+):(?<line>\d+)",
+    until: r"^\S*[A-Za-z]|^$",
+    details: &[r"\| [ |_-]*\^[-^]* (?<label>\S.*)"],
+    above: r"^ *(?<message>\S.*)",
+    ..Rule::BLOCK
+};
+
+pub const DIAGNOSTICS: Format = Format {
+    marks: &[],
+    rules: &[
+        Rule { unless: r"\A *(?:warning|note|help|info)\b", ..ARROW },
+        Rule { under: r"^ *warning", rank: Rank::Warning, ..ARROW },
+        Rule { head: r"^ +(?<line>\d+):\d+ +(?:error|✖|×) +(?<message>.+)", ..ROW },
+        Rule {
+            head: r"^ +(?<line>\d+):\d+ +(?<message>(?:warning|⚠) .+)",
+            rank: Rank::Warning,
+            ..ROW
+        },
+        Rule {
+            cues: LINE_NUMBERS,
+            head: placed!(r"(?::| -)? ?(?<message>\[?(?i:fatal|error)\b.*|[EF](?:\d{4})?: .*)"),
+            until: r"^\S",
+            lines: 6,
+            details: &[
+                r"\A.*\n(?:.*\n +\^\n)?  (?<more>(?:symbol|required|Type|Argument|Property)\b.*)",
+            ],
+            ..Rule::LINE
+        },
+        Rule {
+            cues: LINE_NUMBERS,
+            head: placed!(r"(?::| -)? ?(?<message>\[?(?:\w*[Ww]arning|note|info|hint)\b.*)"),
+            until: r"^\S",
+            lines: 6,
+            rank: Rank::Warning,
+            ..Rule::LINE
+        },
+        Rule {
+            cues: &["::error "],
+            head: r"^::error (?:.*,)?file=(?<file>[^,:]+)(?:.*?,line=(?<line>\d+))?.*?::(?<message>.+)",
+            rank: Rank::Placed,
+            ..Rule::LINE
+        },
+        Rule {
+            cues: LINE_NUMBERS,
+            head: placed!(r"(?:: ?| - | +)(?<message>[^\s\d].*)"),
+            unless: r"\A.*?\d[)\]]?(?::| -)? ?\[?(?:\w*[Ww]arning|note|info|hint)\b|\A\s+(?:at|from) ",
+            until: r"^\S|^$|^ +(?:\d* *\||\^|from )|:\d+:",
+            lines: 3,
+            details: &[r"\A.*(?::|Failure)\n(?<more>(?s:.+))"],
+            kind: Kind::Guess,
+            rank: Rank::Placed,
+            ..Rule::LINE
+        },
+    ],
+};
+
+pub const TRACES: Format = Format {
+    marks: &[],
+    rules: &[
+        // Failed tests as a numbered list, each with its message and its stack.
+        Rule {
+            cues: NUMBERED,
+            head: r"^ *\d+\) (?:Failure:|Error:|(?<suite>\S.*))$",
+            unless: r"\A *\d+\) Skipped|^ +\d+ (?:passing|failing)|^Pending:|^There w\w+ \d+ (?:risky|skipped|incomplete|warning|PHPUnit)|triggered .*:$|\A.*::",
+            above: r"^\S.*:$",
+            until: r"^Finished in |^\d+ (?:runs|specs?|examples?|tests?), |^FAILURES",
+            requires: r"\.[A-Za-z]\w*:\d+",
+            details: &[
+                r"\A *\d+\) (?:Failure|Error):\n(?<test>\S+?)(?: \[.*\])?:\n(?<message>(?s:.*?))(?:^\s*$|^ +\S+:\d+|\z)",
+                r"\A.*\n(?<test>(?: {7,}.*\n)*? {7,}.*):\n",
+                r"\A.*\n(?:(?: {7,}.*\n)*? {7,}.*:\n)?\s*(?:Message:|Failure/Error:.*)?(?<message>(?s:.*?))(?:^\s*(?:at |# |Stack:|\d+\) )|\z)",
+            ],
+            frames: ANY_FRAMES,
+            kind: Kind::Guess,
+            lines: 300,
+            rank: Rank::Listed,
+            ..Rule::LINE
+        },
+        // An exception with its stack. Node puts the place of a syntax error above it.
+        Rule {
+            cues: &["Error", "Exception"],
+            head: r#"^[# ]*(?:Uncaught |Exception in thread ".*?" )?(?<message>[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?:: .*)?)$"#,
+            until: r"^[# ]*Node\.js v|^# Subtest",
+            requires: r"^[#\s]+at \S",
+            above: r"^(?:# )?(?<file>(?:file://)?/[^:]+):(?<line>\d+)$",
+            details: &[r"\A.*:\n(?<more>(?s:.*?))^[#\s]+at "],
+            frames: ANY_FRAMES,
+            kind: Kind::Guess,
+            rank: Rank::Trace,
+            ..Rule::BLOCK
+        },
+    ],
+};
+
+const FINDING: Rule = Rule {
+    cues: &[" SC1", " SC2", " SC3"],
+    above: r"^In (?<file>.+) line (?<line>\d+):$",
+    ..Rule::LINE
+};
+
+pub const SHELLCHECK: Format = Format {
+    marks: &[],
+    rules: &[
+        Rule { head: r"^\s*\^-*\^? (?<message>SC\d+ \(error\): .*)", ..FINDING },
+        // Any finding fails the check.
+        Rule {
+            head: r"^\s*\^-*\^? (?<message>SC\d+\b.*)",
+            unless: r"\(error\)",
+            rank: Rank::Placed,
+            ..FINDING
+        },
+    ],
+};
