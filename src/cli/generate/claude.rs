@@ -75,7 +75,7 @@ fn install(_context: &Context, root: &Path, policy: &Policy, phase: Phase) -> Re
     let bare = wiring::globs_without_rule(policy, phase);
     if !bare.is_empty() {
         let globs = bare.join(", ");
-        say(format!("held by the hooks alone, since `protect.except` reaches inside: {globs}"));
+        say(format!("held by the hooks alone, since a deny rule would refuse too much: {globs}"));
     }
     say("\nCommit these files, start Claude Code in the folder of verify.toml, and prove the");
     say("wiring with `verify doctor`. To keep the agent going until it is done, paste:\n");

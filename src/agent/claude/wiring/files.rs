@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::hooks::{Entry, Event};
 use super::merge::{LEDGER, Wanted, merge};
-use super::settings::{BOM, Settings};
+use super::settings::Settings;
 use super::{Error, SETTINGS_FILES, VERIFIER_FILE, instructions, rules, verifier};
 use crate::policy::{Phase, Policy};
 use crate::state::replace_user_file;
@@ -55,7 +55,9 @@ pub fn installation(root: &Path, policy: &Policy) -> Result<[Change; 3], Error> 
         Ok(Some(text.replace('\n', instructions::newline_of(old.unwrap_or_default()))))
     })?;
     let block = plan(root, instructions::FILE, |old| {
-        instructions::install(old.unwrap_or_default()).map(Some)
+        let has_agents_file = root.join(instructions::AGENTS_FILE).is_file();
+        let start = if has_agents_file { instructions::AGENTS_IMPORT } else { "" };
+        instructions::install(old.unwrap_or(start)).map(Some)
     })?;
     Ok([plan_settings(root, SHARED, &shared(policy))?, subagent, block])
 }
@@ -88,7 +90,7 @@ pub fn sync_phase_rules(root: &Path, policy: &Policy, phase: Phase) -> Result<()
     phase_rules(root, policy, phase)?.apply(root)
 }
 
-fn shared(policy: &Policy) -> Wanted {
+pub(super) fn shared(policy: &Policy) -> Wanted {
     Wanted {
         hooks: Event::ALL.map(|event| (event, Entry::generated(event, policy))).into(),
         allow: rules::allow_rules(),
@@ -106,9 +108,8 @@ fn plan_local(root: &Path, wanted: &Wanted) -> Result<Change, Error> {
 }
 
 fn plan_settings(root: &Path, path: &'static str, wanted: &Wanted) -> Result<Change, Error> {
-    plan(root, path, |old| match Settings::parse(path, old.unwrap_or_default().as_bytes()).fault {
-        Some(fault) => Err(fault),
-        None => Ok(merge(old.map(|text| text.trim_start_matches(BOM)), wanted)),
+    plan(root, path, |old| {
+        Ok(merge(old.map(|text| Settings::editable(path, text)).transpose()?, wanted))
     })
 }
 

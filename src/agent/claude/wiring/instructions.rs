@@ -7,6 +7,10 @@ use super::settings::BOM;
 
 pub(super) const FILE: &str = "CLAUDE.md";
 
+/// The client reads `AGENTS.md` only while there is no `CLAUDE.md`, so a new one imports it.
+pub(super) const AGENTS_FILE: &str = "AGENTS.md";
+pub(super) const AGENTS_IMPORT: &str = "@AGENTS.md\n";
+
 const BEGIN: &str = "<!-- verify:begin -->";
 const END: &str = "<!-- verify:end -->";
 

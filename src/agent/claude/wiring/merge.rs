@@ -189,3 +189,6 @@ fn input(value: &Value) -> CstInputValue {
         ),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -9,6 +9,8 @@ mod merge;
 mod overlap;
 mod prose;
 mod rules;
+#[cfg(test)]
+mod samples;
 mod settings;
 mod shape;
 mod tools;

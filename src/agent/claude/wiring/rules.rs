@@ -40,11 +40,12 @@ pub(super) fn phase_rules(policy: &Policy, phase: Phase) -> Vec<String> {
     rules(tests).into_iter().filter(|rule| !shared.contains(rule)).collect()
 }
 
-/// The locked globs that only the hooks hold, since a deny rule can have no exception.
+/// The locked globs that only the hooks hold: no deny rule can say the same, exceptions included.
 pub fn globs_without_rule(policy: &Policy, phase: Phase) -> Vec<&str> {
     let protect = &policy.protect;
     let tests = globs(&protect.tests).filter(|_| phase.locks_tests());
-    globs(&protect.paths).chain(tests).filter(|glob| reaches(glob, &protect.except)).collect()
+    let has_no_rule = |glob: &&str| reaches(glob, &protect.except) || !is_read_as_git_does(glob);
+    globs(&protect.paths).chain(tests).filter(has_no_rule).collect()
 }
 
 fn globs(set: &PatternSet) -> impl Iterator<Item = &str> {
@@ -57,7 +58,7 @@ fn reaches(glob: &str, set: &PatternSet) -> bool {
 
 fn rules<'a>(globs: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut rules = Vec::new();
-    for glob in globs {
+    for glob in globs.filter(|glob| is_read_as_git_does(glob)) {
         let glob = escape(glob);
         // A subagent's worktree is out of the reach of a rule anchored at the root.
         let in_worktrees =
@@ -71,11 +72,18 @@ fn rules<'a>(globs: impl Iterator<Item = &'a str>) -> Vec<String> {
     rules
 }
 
-/// A rule's own syntax wraps that of gitignore, which drops a space at the end.
+/// The client inverts `[!a]`, finds no literal `?` and trims names, unlike git.
+fn is_read_as_git_does(glob: &str) -> bool {
+    let mut classes = glob.split('[').skip(1).filter_map(|rest| rest.split(']').next());
+    !classes.any(|class| class.contains(['!', '^', '?', '*']))
+        && !glob.contains(r"\?")
+        && !glob.ends_with(' ')
+}
+
+/// A rule's own syntax wraps that of gitignore.
 fn escape(glob: &str) -> String {
-    let glob = match glob.strip_suffix(' ') {
-        Some(rest) if !rest.ends_with('\\') => format!("{rest}[ ]"),
-        _ => glob.to_owned(),
-    };
     glob.replace('\\', r"\\").replace('(', r"\(").replace(')', r"\)")
 }
+
+#[cfg(test)]
+mod tests;

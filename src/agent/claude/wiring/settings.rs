@@ -5,7 +5,7 @@ use jsonc_parser::common::Ranged;
 use serde_json::Value;
 
 use super::hooks::{Entry, Event};
-use super::shape::{Mistyped, first_mistyped};
+use super::shape::{Mistyped, first_in_the_way, first_mistyped};
 use super::{Error, SETTINGS_FILES};
 
 pub(super) const BOM: char = '\u{feff}';
@@ -17,6 +17,7 @@ pub struct Settings {
     pub(super) value: Value,
     /// Why the client would ignore the file.
     pub fault: Option<Error>,
+    /// The client copes with one today, but it is not JSON.
     pub has_bom: bool,
 }
 
@@ -37,8 +38,15 @@ impl Settings {
         Self { value, fault, has_bom: whole.starts_with(BOM) }
     }
 
-    pub fn is_void(&self) -> bool {
-        self.fault.is_some() || self.has_bom
+    /// `text` without its BOM, if our entries can go into it.
+    pub(super) fn editable<'a>(path: &str, text: &'a str) -> Result<&'a str, Error> {
+        let settings = Self::parse(path, text.as_bytes());
+        let text = text.trim_start_matches(BOM);
+        let in_the_way = || {
+            let (offset, problem) = type_fault(text, &first_in_the_way(&settings.value)?);
+            Some(Error::at(path, text, offset, problem, "mend it; the file was left as it is"))
+        };
+        settings.fault.or_else(in_the_way).map_or(Ok(text), Err)
     }
 
     pub fn is_on(&self, key: &str) -> bool {
@@ -75,7 +83,7 @@ pub fn disables_hooks(settings: &[u8]) -> bool {
 /// Whether the client would load these settings, and find our Stop hook in them.
 pub fn holds_gate(settings: &[u8]) -> bool {
     let settings = Settings::parse(SETTINGS_FILES[0], settings);
-    !settings.is_void() && settings.entries(Event::Stop).next().is_some()
+    settings.fault.is_none() && settings.entries(Event::Stop).next().is_some()
 }
 
 pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {

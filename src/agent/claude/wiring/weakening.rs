@@ -26,9 +26,10 @@ pub fn weakening(
     let (before, after) = (read(before), read(after));
     if after.disables_hooks() && !before.disables_hooks() {
         return Some("sets disableAllHooks".into());
-    } else if after.is_void() && !before.is_void() {
-        let why = after.fault.map_or("it starts with a byte order mark".into(), |f| f.to_string());
-        return Some(format!("makes Claude Code ignore the file ({why})"));
+    } else if let (None, Some(fault)) = (&before.fault, &after.fault) {
+        return Some(format!("makes Claude Code ignore the file ({fault})"));
+    } else if after.has_bom && !before.has_bom {
+        return Some("adds a byte order mark, which JSON forbids".into());
     }
     // That value overrides a `true` in a lower layer.
     let overrides = |settings: &Settings| settings.value["disableAllHooks"] == false;
@@ -84,3 +85,6 @@ fn granted_command(before: &Settings, after: &Settings) -> Option<String> {
         Some(format!("allows `verify {command}`, which is the human's"))
     })
 }
+
+#[cfg(test)]
+mod tests;
