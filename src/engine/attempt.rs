@@ -1,88 +1,118 @@
 //! Runs a check's command once and gathers the evidence.
 
 use std::io::{self, BufReader, Read};
+use std::path::Path;
 use std::time::Instant;
 
-use super::Request;
-use super::junit_file::JunitFile;
+use super::container::Entry;
+use super::junit_file::{Junit, JunitFile};
 use super::missing_tool;
 use super::plan::Step;
 use super::verdict::Evidence;
-use crate::exec::{Ending, Finished, Halt, Invocation, Leftovers, Log, Process};
-use crate::policy::{Check, CheckKind, Command};
+use crate::exec::{Ending, Halt, Invocation, Leftovers, Log, Process};
+use crate::policy::{Check, RelPath};
 use crate::reason::{self, Reading, Site};
 
-/// Output up to this size is read once the exit code is known, and only if that is needed.
+/// Output up to this size is read once the exit code is known, which tells how closely to read.
 /// More is read as it comes, since neither memory nor the log keeps all of it.
 const HELD_OUTPUT: u64 = 1 << 20;
 
-/// The error says why the check could not run.
+const INSTALL: &str = "install it or correct the check's command";
+
+enum Output {
+    Held(Vec<u8>),
+    Read(Reading),
+}
+
+/// Runs on the host, or through `entry`. The error says why the check could not run.
 pub fn attempt(
     step: &Step,
-    request: &Request,
+    root: &Path,
+    entry: Option<&Entry>,
     limit: Instant,
     halt: &Halt,
     log: &mut Log,
 ) -> Result<(Evidence, Option<Leftovers>), String> {
     let check = step.check;
-    let dir = check.dir.under(request.root);
-    if !dir.is_dir() {
-        return Err(format!("its folder {} does not exist; correct `dir`", check.dir));
+    let (invocation, _proof) = match entry {
+        Some(entry) => entry.invocation(step),
+        None => (on_host(step, root)?, None),
+    };
+    let place = entry.map(|entry| &entry.place);
+    let top = place.map(|place| place.top.clone()).unwrap_or_default();
+    let site = Site {
+        root: &top.under(root),
+        dir: place.map_or(&check.dir, |place| &place.dir),
+        container_root: place.map(|place| place.top_inside.as_str()),
+    };
+    let report = check.junit.as_ref().map(|path| JunitFile::before_run(path.under(root)));
+
+    let unreadable = |error| format!("cannot read its output: {error}");
+    let mut process = Process::start(&invocation, limit, halt)
+        .map_err(|error| not_started(&invocation, root, &error))?;
+    let output = take_output(&mut process, check, site, log);
+    let finished = process.finish().map_err(unreadable)?;
+    let output = output.map_err(unreadable)?;
+    let held = if let Output::Held(bytes) = &output { &bytes[..] } else { &[] };
+    let finished = match entry {
+        Some(entry) => entry.conclude(step, finished, held)?,
+        None => finished,
+    };
+
+    let ending = finished.ending;
+    let missing_tool = missing_tool::complaint(held, ending)
+        .map(|said| format!("{said}; {}", entry.map_or(INSTALL.into(), Entry::how_to_install)));
+    let mut output = match output {
+        Output::Read(reading) => reading,
+        Output::Held(bytes) => reason::read(&bytes[..], check, ending != Ending::Exited(0), site)
+            .map_err(unreadable)?,
+    };
+    let mut junit = report.map(|report| report.read(site));
+    move_under(&top, &mut output);
+    if let Some(Junit::Read(report)) = &mut junit {
+        move_under(&top, report);
     }
-    if check.container.is_some() && !request.no_container {
-        return Err("containers are not supported yet; pass --no-container".into());
-    }
-    let site = Site { root: request.root, dir: &check.dir, container_root: None };
-    let report = check.junit.as_ref().map(|path| JunitFile::before_run(path.under(request.root)));
-    let invocation = Invocation::on_host(step.command, &dir, &check.env);
-    let process = Process::start(&invocation, limit, halt).map_err(|e| not_started(step, &e))?;
-    let (Finished { ending, leftovers }, output, missing_tool) = observe(process, check, site, log)
-        .map_err(|error| format!("cannot read its output: {error}"))?;
-    let junit = report.map(|report| report.read(site));
-    Ok((Evidence { ending, output, junit, missing_tool }, leftovers))
+    Ok((Evidence { ending, output, junit, missing_tool }, finished.leftovers))
 }
 
-fn observe(
-    mut process: Process,
+fn on_host(step: &Step, root: &Path) -> Result<Invocation, String> {
+    let dir = step.check.dir.under(root);
+    if !dir.is_dir() {
+        return Err(format!("its folder {} does not exist; correct `dir`", step.check.dir));
+    }
+    Ok(Invocation::on_host(step.command, &dir, &step.check.env))
+}
+
+fn take_output(
+    process: &mut Process,
     check: &Check,
     site: Site,
     log: &mut Log,
-) -> io::Result<(Finished, Reading, Option<String>)> {
+) -> io::Result<Output> {
+    let mut source = log.recording(process);
     let mut held = Vec::new();
-    let size = log.recording(&mut process).take(HELD_OUTPUT).read_to_end(&mut held);
-    if size.is_ok_and(|size| size as u64 == HELD_OUTPUT) {
-        let mut rest = BufReader::with_capacity(64 << 10, log.recording(&mut process));
-        let reading = reason::read(held.as_slice().chain(&mut rest), check, true, site);
-        let logged = io::copy(&mut rest, &mut io::sink());
-        drop(rest);
-        let finished = process.finish()?;
-        return logged.and(reading).map(|reading| (finished, reading, None));
+    if (source.by_ref().take(HELD_OUTPUT).read_to_end(&mut held)? as u64) < HELD_OUTPUT {
+        return Ok(Output::Held(held));
     }
-    let finished = process.finish()?;
-    let failed = finished.ending != Ending::Exited(0);
-    let has_rules =
-        check.kind == CheckKind::Test || check.min_tests.is_some() || check.fail_if.is_some();
-    let reading = if failed || has_rules {
-        reason::read(&held[..], check, failed, site)?
-    } else {
-        Reading::default()
-    };
-    let missing_tool = match finished.ending {
-        Ending::Exited(code) if failed => missing_tool::complaint(&held, code),
-        _ => None,
-    };
-    Ok((finished, reading, missing_tool))
+    let mut rest = BufReader::with_capacity(64 << 10, source);
+    let reading = reason::read(held.as_slice().chain(&mut rest), check, true, site);
+    io::copy(&mut rest, &mut io::sink())?;
+    reading.map(Output::Read)
 }
 
-fn not_started(step: &Step, error: &io::Error) -> String {
-    let program = match step.command {
-        Command::Shell(_) => "sh",
-        Command::Argv(words) => &words[0],
-    };
+/// A container that has only the folder `top` names files from there.
+fn move_under(top: &RelPath, reading: &mut Reading) {
+    let files = reading.failures.iter_mut().filter_map(|failure| failure.file.as_mut());
+    for file in files.filter(|file| !top.is_root() && !file.starts_with('/')) {
+        *file = top.join(file).as_str().to_owned();
+    }
+}
+
+fn not_started(invocation: &Invocation, root: &Path, error: &io::Error) -> String {
+    let program = Path::new(&invocation.program);
+    let program = program.strip_prefix(root).unwrap_or(program).display();
     match error.kind() {
-        io::ErrorKind::NotFound => {
-            format!("{program}: not found; install it or correct the check's command")
-        }
+        io::ErrorKind::NotFound => format!("{program}: not found; {INSTALL}"),
         io::ErrorKind::PermissionDenied => {
             format!("{program}: permission denied; make it executable")
         }

@@ -8,6 +8,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, Scope};
 use std::time::Instant;
 
+use super::container::{Docker, Services};
 use super::history::History;
 use super::log_folder::LogFolder;
 use super::plan::{Plan, Step};
@@ -15,7 +16,7 @@ use super::schedule::{Move, Schedule, State};
 use super::step::{Done, Runner};
 use super::{Event, Interrupted, Request, locks, verdict};
 use crate::exec::{Halt, catching_signals};
-use crate::policy::{Report, Status};
+use crate::policy::{CheckResult, Report, Status};
 
 /// Checks often wait on a container or a database, so this many overlap even on a small machine.
 const LEAST_DEFAULT_JOBS: usize = 8;
@@ -36,24 +37,32 @@ pub fn run(
     let for_signals = sender.clone();
     let on_signal = move |signal| drop(for_signals.send(Message::Signal(signal)));
     let ran = Halt::new().and_then(|halt| {
-        let runner = Runner { request, halt: &halt, logs: LogFolder::claim(request.root).ok() };
-        catching_signals(on_signal, || {
-            let history = History::read(request.store);
-            let mut dispatcher = Dispatcher::new(plan, &runner, history.clone(), sender, on_event);
-            thread::scope(|scope| dispatcher.drive(scope, &messages))?;
-            let Dispatcher { done, history: updated, .. } = dispatcher;
-            let _ = updated.save_changes(&history, request.store);
-            let give_up = |step: &Step| verdict::out_of_time(step.check);
-            let results = done.into_iter().zip(&plan.steps);
-            Ok(results
-                .map(|(done, step)| done.map_or_else(|| give_up(step), |d| d.result))
-                .collect())
-        })
+        let engine = Docker { halt: &halt, deadline: request.deadline };
+        let services = Services::new(request.root, plan.policy, request.tests_locked, engine);
+        let logs = LogFolder::claim(request.root).ok();
+        let runner = Runner { request, halt: &halt, services, logs };
+        let results = catching_signals(on_signal, || {
+            Dispatcher::new(plan, &runner, sender, on_event).run(&messages)
+        })?;
+        Ok(results.map(|results| Report {
+            notices: notices(&runner),
+            ..Report::new(plan.mode(), results)
+        }))
     });
-    let results = ran.unwrap_or_else(|error| {
-        Ok(plan.checks().map(|check| verdict::could_not_run(check, &error.to_string())).collect())
-    })?;
-    Ok(Report::new(plan.mode(), results))
+    let late_signal = messages.try_iter().find_map(|message| match message {
+        Message::Signal(signal) => Some(Interrupted { signal }),
+        _ => None,
+    });
+    late_signal.map_or(Ok(()), Err)?;
+    ran.unwrap_or_else(|error| {
+        let fail = |check| verdict::could_not_run(check, &error.to_string());
+        Ok(Report::new(plan.mode(), plan.checks().map(fail).collect()))
+    })
+}
+
+fn notices(runner: &Runner) -> Vec<String> {
+    let mounts = runner.request.tests_locked.then(|| runner.services.mounts_in_use());
+    mounts.iter().flatten().filter(|mount| !mount.in_force).map(ToString::to_string).collect()
 }
 
 struct Dispatcher<'a, 'e> {
@@ -71,10 +80,10 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
     fn new(
         plan: &'a Plan,
         runner: &'a Runner,
-        history: History,
         sender: Sender<Message>,
         on_event: &'e mut dyn FnMut(Event),
     ) -> Self {
+        let history = History::read(runner.request.store);
         let steps = &plan.steps[..];
         let durations: Vec<_> = steps.iter().map(|step| history.of(step).duration_ms).collect();
         let jobs = runner.request.jobs.map_or_else(|| default_jobs(steps.len()), NonZeroUsize::get);
@@ -82,6 +91,16 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
         let locks = steps.iter().map(|_| None).collect();
         let done = steps.iter().map(|_| None).collect();
         Self { steps, runner, schedule, history, sender, on_event, locks, done }
+    }
+
+    fn run(mut self, messages: &Receiver<Message>) -> Result<Vec<CheckResult>, Interrupted> {
+        let before = self.history.clone();
+        thread::scope(|scope| self.drive(scope, messages))?;
+        let _ = self.history.save_changes(&before, self.runner.request.store);
+        let result = |(done, step): (Option<Done>, &Step)| {
+            done.map_or_else(|| verdict::out_of_time(step.check), |done| done.result)
+        };
+        Ok(self.done.into_iter().zip(self.steps).map(result).collect())
     }
 
     fn drive<'s>(

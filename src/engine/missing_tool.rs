@@ -3,13 +3,16 @@
 //! Exit 127 alone proves nothing: the code under test can call a program that does not exist. So
 //! the complaint must come from what was asked to start the tool, and not from a script.
 
+use crate::exec::Ending;
+
 /// Only the end of the output is looked at: the complaint is what ended the command.
 const LAST_BYTES: usize = 2048;
 
 const STARTERS: [&str; 8] = ["sh", "bash", "dash", "ash", "zsh", "env", "make", "timeout"];
 
 /// The line in which the command says that its tool is missing.
-pub fn complaint(output: &[u8], exit_code: i32) -> Option<String> {
+pub fn complaint(output: &[u8], ending: Ending) -> Option<String> {
+    let Ending::Exited(exit_code @ 1..) = ending else { return None };
     let end = String::from_utf8_lossy(&output[output.len().saturating_sub(LAST_BYTES)..]);
     let not_started = matches!(exit_code, 126 | 127) || end.trim_end().ends_with("] Error 127");
     let lines = || end.lines().map(str::trim);
@@ -42,7 +45,7 @@ fn is_launcher_complaint(line: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::complaint;
+    use super::*;
 
     #[test]
     fn a_starter_that_lacks_the_tool_is_recognised() {
@@ -56,7 +59,7 @@ mod tests {
             ("/usr/bin/python3: No module named pytest\n", 1, "No module named pytest"),
             ("error: no such command: `nextest`\n\nhelp: view all\n", 101, "`nextest`"),
         ] {
-            let found = complaint(output.as_bytes(), code).unwrap_or_default();
+            let found = complaint(output.as_bytes(), Ending::Exited(code)).unwrap_or_default();
             assert!(found.contains(expected), "{output:?} gave {found:?}");
         }
     }
@@ -69,7 +72,7 @@ mod tests {
             ("ModuleNotFoundError: No module named 'cart'\n", 1),
             ("", 127),
         ] {
-            assert_eq!(complaint(output.as_bytes(), code), None, "{output:?}");
+            assert_eq!(complaint(output.as_bytes(), Ending::Exited(code)), None, "{output:?}");
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Plans a run, schedules its checks and judges each. It prints nothing.
 
 mod attempt;
+mod container;
 mod dispatch;
 mod history;
 mod junit_file;
@@ -16,6 +17,9 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Instant;
 
+pub use container::{
+    Override, ReadOnlyMount, probe_services, read_only_mount, read_only_overrides,
+};
 pub use dispatch::run;
 pub use history::forget_history;
 pub use plan::{Plan, PlanError, Selection, longest_duration};

@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::container::PATIENCE;
 use crate::exec::Process;
 use crate::policy::{Check, Command, LazyRegex, Mode, Policy};
 
@@ -16,6 +17,7 @@ pub struct Selection {
 /// The selected checks and those that they need, in the order declared.
 #[derive(Debug)]
 pub struct Plan<'a> {
+    pub(super) policy: &'a Policy,
     pub(super) steps: Vec<Step<'a>>,
     mode: Mode,
 }
@@ -87,7 +89,7 @@ impl<'a> Plan<'a> {
         }
         let chosen: Vec<&Check> = chosen.into_iter().map(|at| &checks[at]).collect();
         let steps = chosen.iter().map(|check| Step::new(check, &chosen, selection.fast)).collect();
-        Ok(Self { steps, mode })
+        Ok(Self { policy, steps, mode })
     }
 
     pub fn mode(&self) -> Mode {
@@ -121,6 +123,11 @@ impl<'a> Step<'a> {
         self.check.lock.as_deref().or(report)
     }
 
+    /// Who runs it in its container.
+    pub fn user(&self) -> Option<&'a str> {
+        self.check.container.as_ref()?.user.as_deref()
+    }
+
     /// A hash of all in the policy that can change its verdict.
     pub fn definition(&self) -> u64 {
         let check = self.check;
@@ -139,7 +146,8 @@ pub fn longest_duration(policy: &Policy, fast: bool) -> Duration {
     };
     let longest = |check: &Check| {
         let attempt = check.timeout.saturating_add(Process::GRACE + Duration::from_secs(1));
-        attempt.saturating_mul(check.retries.saturating_add(1))
+        let lookup = if check.container.is_some() { PATIENCE } else { Duration::ZERO };
+        attempt.saturating_mul(check.retries.saturating_add(1)).saturating_add(lookup)
     };
     plan.checks().map(longest).fold(Duration::ZERO, Duration::saturating_add)
 }

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use super::attempt::attempt;
+use super::container::{Entry, Services};
 use super::history::Past;
 use super::log_folder::LogFolder;
 use super::plan::Step;
@@ -16,6 +17,7 @@ use crate::reason;
 pub struct Runner<'a> {
     pub request: &'a Request<'a>,
     pub halt: &'a Halt,
+    pub services: Services<'a>,
     pub logs: Option<LogFolder>,
 }
 
@@ -41,12 +43,21 @@ impl Runner<'_> {
         let path = self.logs.as_ref().map(|folder| folder.log_of(&step.check.name));
         let mut log = path.as_ref().map(|path| Log::create(&path.under(root))).unwrap_or_default();
         let mut done = self.with_retries(step, past, &mut log);
+        if step.is_needed && step.check.container.is_none() {
+            self.services.look_again();
+        }
         let result = &mut done.result;
         let findings = result.failures.iter().map(|failure| reason::line(failure, REASON_LIMIT));
         let is_logged = log.close(findings);
         result.log = path.filter(|_| is_logged);
         result.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
         done
+    }
+
+    /// The way into the step's container, if it runs in one.
+    fn entry<'s>(&'s self, step: &'s Step) -> Result<Option<Entry<'s>>, String> {
+        let container = step.check.container.as_ref().filter(|_| !self.request.no_container);
+        container.map(|container| self.services.enter(container, &step.check.dir)).transpose()
     }
 
     fn with_retries(&self, step: &Step, past: Past, log: &mut Log) -> Done {
@@ -76,12 +87,17 @@ impl Runner<'_> {
 
     fn once(&self, step: &Step, past: Past, log: &mut Log) -> Done {
         let check = step.check;
-        let timeout = Instant::now() + check.timeout;
-        let limit = self.request.deadline.map_or(timeout, |deadline| deadline.min(timeout));
-        let (evidence, leftovers) = match attempt(step, self.request, limit, self.halt, log) {
-            Ok(attempt) => attempt,
+        let entry = match self.entry(step) {
+            Ok(entry) => entry,
             Err(cause) => return verdict::could_not_run(check, &cause).into(),
         };
+        let timeout = Instant::now() + check.timeout;
+        let limit = self.request.deadline.map_or(timeout, |deadline| deadline.min(timeout));
+        let (evidence, leftovers) =
+            match attempt(step, self.request.root, entry.as_ref(), limit, self.halt, log) {
+                Ok(attempt) => attempt,
+                Err(cause) => return verdict::could_not_run(check, &cause).into(),
+            };
         let result = match evidence.ending {
             Ending::Halted => verdict::could_not_run(check, "interrupted"),
             Ending::TimedOut if limit < timeout => verdict::out_of_time(check),

@@ -15,6 +15,7 @@ pub struct Evidence {
     pub ending: Ending,
     pub output: Reading,
     pub junit: Option<Junit>,
+    /// The tool that the command could not start, and how to get it.
     pub missing_tool: Option<String>,
 }
 
@@ -23,11 +24,13 @@ pub fn judge(step: &Step, evidence: Evidence, counted_before: Option<u64>) -> Ch
     let Evidence { ending, output, junit, missing_tool } = evidence;
     let check = step.check;
     let exited_well = ending == Ending::Exited(0);
-    let mut reading = if exited_well { without_failures(output) } else { output };
+    let failed = !exited_well || output.fail_if.is_some();
+    let has_own_reason = !exited_well || (failed && check.failure_regex.is_some());
+    let mut reading = if has_own_reason { output } else { without_failures(output) };
     if let Some(Junit::Read(report)) = &junit {
         reading = overlaid(reading, report.clone());
     }
-    if !exited_well && let Some(cause) = environment_fault(ending, &reading, missing_tool) {
+    if failed && let Some(cause) = environment_fault(ending, &reading, missing_tool) {
         return could_not_run(check, &cause);
     }
     if matches!(ending, Ending::TimedOut | Ending::Killed(_)) {
@@ -114,7 +117,6 @@ fn environment_fault(ending: Ending, reading: &Reading, missing: Option<String>)
     let tests_ran = reading.tests_run.is_some_and(|count| count > 0)
         || reading.failures.iter().any(|failure| failure.test.is_some());
     let missing = missing.filter(|_| !tests_ran);
-    let missing = missing.map(|said| format!("{said}; install it or correct the check's command"));
     reading.could_not_run_if.clone().filter(|_| ending != Ending::TimedOut).or(missing)
 }
 

@@ -30,6 +30,9 @@ pub struct Invocation {
     pub dir: PathBuf,
     /// Added to this process's own variables.
     pub env: BTreeMap<String, String>,
+    /// Whether the program only relays work done elsewhere, as `docker exec` does. Its standard
+    /// error is then kept apart, and it is asked to end by the closing of its standard input.
+    pub is_client: bool,
 }
 
 impl Invocation {
@@ -37,7 +40,7 @@ impl Invocation {
         let mut args = argv(command);
         let program = args.remove(0);
         let program = if program.contains('/') { dir.join(program).into() } else { program.into() };
-        Self { program, args, dir: dir.to_owned(), env: env.clone() }
+        Self { program, args, dir: dir.to_owned(), env: env.clone(), is_client: false }
     }
 
     pub(super) fn expression(&self) -> duct::Expression {
@@ -54,7 +57,8 @@ impl Invocation {
     }
 }
 
-pub(super) fn argv(command: &Command) -> Vec<String> {
+/// The program and arguments that run `command`.
+pub fn argv(command: &Command) -> Vec<String> {
     match command {
         // The last word is the name under which the shell reports a missing program.
         Command::Shell(script) => ["/bin/sh", "-c", script, "sh"].map(String::from).into(),

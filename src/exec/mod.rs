@@ -8,7 +8,7 @@ mod process;
 mod signals;
 
 pub use halt::Halt;
-pub use invocation::Invocation;
+pub use invocation::{Invocation, argv};
 pub use leftovers::Leftovers;
 pub use log::Log;
 pub use process::{Ending, Finished, Process};

@@ -1,4 +1,4 @@
-use std::io::{self, PipeReader, Read};
+use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::thread::{self, JoinHandle};
@@ -23,6 +23,8 @@ pub enum Ending {
 pub struct Finished {
     pub ending: Ending,
     pub leftovers: Option<Leftovers>,
+    /// The standard error of a client.
+    pub client_said: String,
 }
 
 /// A running command. Reading it yields its two streams, merged, and enforces its time limit.
@@ -34,6 +36,9 @@ pub struct Process<'a> {
     output: Option<PipeReader>,
     /// Closes when the command itself ends; `None` after that.
     alive: Option<PipeReader>,
+    /// A client's standard input and standard error.
+    lifeline: Option<PipeWriter>,
+    client_errors: Option<PipeReader>,
     waiter: JoinHandle<io::Result<ExitStatus>>,
     stage: Stage,
     stage_limit: Instant,
@@ -58,7 +63,14 @@ impl<'a> Process<'a> {
     pub fn start(invocation: &Invocation, limit: Instant, halt: &'a Halt) -> io::Result<Self> {
         let (output, output_end) = io::pipe()?;
         let (alive, alive_end) = io::pipe()?;
-        let command = invocation.expression().stdin_null().stderr_to_stdout();
+        let command = invocation.expression();
+        let (command, lifeline, client_errors) = if invocation.is_client {
+            let (input, lifeline) = io::pipe()?;
+            let (errors, errors_end) = io::pipe()?;
+            (command.stdin_file(input).stderr_file(errors_end), Some(lifeline), Some(errors))
+        } else {
+            (command.stdin_null().stderr_to_stdout(), None, None)
+        };
         let child = command.stdout_file(output_end).start()?;
         let group = child.pids().first().copied().and_then(ProcessGroup::led_by);
         let group = group.ok_or_else(|| io::Error::other("the process has no id"))?;
@@ -72,6 +84,8 @@ impl<'a> Process<'a> {
             halt,
             output: Some(output),
             alive: Some(alive),
+            lifeline,
+            client_errors,
             waiter: waiter.inspect_err(|_| group.kill())?,
             stage: Stage::Running,
             stage_limit: limit,
@@ -92,7 +106,12 @@ impl<'a> Process<'a> {
             let status = self.waiter.join().map_err(|_| io::Error::other("lost the process"))??;
             status.code().map_or(Ending::Killed(status.signal().unwrap_or(0)), Ending::Exited)
         };
-        Ok(Finished { ending, leftovers: Leftovers::of(self.group, self.output) })
+        let mut said = Vec::new();
+        if let Some(errors) = &self.client_errors {
+            errors.take(bytes_in_pipe(errors)?).read_to_end(&mut said)?;
+        }
+        let client_said = String::from_utf8_lossy(&said).into_owned();
+        Ok(Finished { ending, leftovers: Leftovers::of(self.group, self.output), client_said })
     }
 
     /// Waits for something to happen, and tells whether there is output to read.
@@ -119,7 +138,9 @@ impl<'a> Process<'a> {
     fn escalate(&mut self, cause: Ending) -> io::Result<()> {
         if let Stage::Running = self.stage {
             self.cut_off = Some(cause);
-            self.group.terminate();
+            if self.lifeline.take().is_none() {
+                self.group.terminate();
+            }
             self.enter(Stage::Stopping, Self::GRACE);
         } else {
             self.stage = Stage::Draining(self.output.as_ref().map_or(Ok(0), bytes_in_pipe)?);

@@ -1,0 +1,77 @@
+//! Runs a check through `docker exec`, and tells its exit code from the engine's.
+
+use std::path::Path;
+
+use super::docker::docker;
+use super::mounts::Place;
+use crate::engine::plan::Step;
+use crate::exec::{Invocation, argv};
+
+const SCRIPT: &str = include_str!("relay.sh");
+
+/// What the script said of the check.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Word {
+    /// `group` is the process group of what a set-up step left running.
+    Exited {
+        code: i32,
+        group: Option<u32>,
+    },
+    OtherCode,
+    NoFolder,
+}
+
+/// `proof` is a file that exists in the container only if it sees this very worktree.
+pub fn running(
+    step: &Step,
+    id: &str,
+    place: &Place,
+    proof: Option<&str>,
+    root: &Path,
+) -> Invocation {
+    let variables = step.check.env.iter().map(|(name, value)| format!("--env={name}={value}"));
+    let spare = if step.is_needed { "spare" } else { "" };
+    let script = [SCRIPT, "sh", &place.workdir, proof.unwrap_or_default(), spare];
+    let mut invocation = shell(step.user(), id, variables, &script, root);
+    invocation.args.extend(argv(step.command));
+    invocation
+}
+
+/// Ends a process group that [`running`] spared.
+pub fn ending(step: &Step, id: &str, group: u32, root: &Path) -> Invocation {
+    let script = format!("kill -TERM -{group} && sleep 0.2; kill -KILL -{group}");
+    shell(step.user(), id, std::iter::empty(), &[&script], root)
+}
+
+/// Prints the mounts that the container's kernel has now.
+pub fn listing_mounts(id: &str, root: &Path) -> Invocation {
+    let script = r#"while read -r line; do printf '%s\n' "$line"; done </proc/mounts"#;
+    shell(None, id, std::iter::empty(), &[script], root)
+}
+
+fn shell(
+    user: Option<&str>,
+    id: &str,
+    options: impl Iterator<Item = String>,
+    script: &[&str],
+    root: &Path,
+) -> Invocation {
+    let mut invocation = docker(root, ["exec", "--interactive", "--workdir=/"]);
+    invocation.args.extend(user.map(|user| format!("--user={user}")).into_iter().chain(options));
+    invocation.args.extend([id, "/bin/sh", "-c"].iter().chain(script).map(|&word| word.to_owned()));
+    invocation
+}
+
+/// Finds the script's line among what the client wrote to standard error.
+pub fn word(client_said: &str) -> Option<Word> {
+    let said = client_said.lines().find_map(|line| line.strip_prefix("verify: "))?;
+    let mut words = said.split_whitespace();
+    match words.next()? {
+        "other-code" => Some(Word::OtherCode),
+        "no-folder" => Some(Word::NoFolder),
+        _ => Some(Word::Exited {
+            code: words.next()?.parse().ok()?,
+            group: words.next().and_then(|group| group.parse().ok()),
+        }),
+    }
+}
