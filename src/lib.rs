@@ -11,6 +11,7 @@ pub mod report;
 pub mod gate;
 
 pub mod engine;
+pub mod init;
 
 pub mod config;
 pub mod exec;

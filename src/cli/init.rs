@@ -1,10 +1,70 @@
-use crate::cli::{Context, Error, Exit, Result};
+use std::io::Write;
 
+use crate::cli::context::say;
+use crate::cli::{Context, Error, Exit, Result};
+use crate::config;
+use crate::init::{self, Options, Proposal};
+use crate::policy::POLICY_FILE;
+use crate::state::work_folder;
+
+/// Write a verify.toml for the project in this folder
+///
+/// Detects PHP, Symfony, Python, Node, Rust and Go, here and in subfolders, the tools that they
+/// have set up, and the Compose service that mounts them. It overwrites nothing.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Print the policy and write nothing
+    #[arg(long)]
+    print: bool,
+    /// Skip detection: this shell command runs the tests
+    #[arg(long, value_parser = not_blank)]
+    command: Option<String>,
+    /// Run the checks on the host, even if a Compose service mounts the project
+    #[arg(long)]
+    no_container: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  verify init                          Detect the project and write verify.toml
+  verify init --print                  See what it would write
+  verify init --command 'dotnet test'  For a language with no preset";
 
 impl Args {
-    pub fn run(self, _: &Context) -> Result<Exit> {
-        Err(Error::usage("this command is not built yet", "see `verify --help`"))
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let root = &context.cwd;
+        let file = root.join(POLICY_FILE);
+        if !self.print && file.symlink_metadata().is_ok() {
+            let help = "edit it, or see what a new one would hold with `verify init --print`";
+            return Err(Error::usage(format!("{POLICY_FILE} already exists"), help));
+        }
+        let options = Options { command: self.command.as_deref(), no_container: self.no_container };
+        let Proposal { policy, found, advice } = init::propose(root, options).ok_or_else(|| {
+            Error::usage(
+                format!("found no project to check in {}", root.display()),
+                "name the command that runs the tests: verify init --command 'make test'",
+            )
+        })?;
+        config::load_from(&|_| Ok(policy.clone().into()))?;
+        if self.print {
+            say(policy.trim_end());
+            return Ok(Exit::Green);
+        }
+        fs_err::write(work_folder(root, "")?.join(init::SCHEMA_FILE), config::schema())?;
+        fs_err::File::create_new(file)?.write_all(policy.as_bytes())?;
+        say(format!("Wrote {POLICY_FILE}.\n  {}\n\nNext:", found.join("\n  ")));
+        let last = [
+            "run `verify run` to try the checks",
+            "run `verify gen claude` to hold Claude Code to them",
+        ];
+        for (number, step) in (1..).zip(advice.iter().map(String::as_str).chain(last)) {
+            say(format!("  {number}. {step}"));
+        }
+        Ok(Exit::Green)
     }
+}
+
+fn not_blank(command: &str) -> std::result::Result<String, &'static str> {
+    if command.trim().is_empty() { Err("the command is empty") } else { Ok(command.to_owned()) }
 }

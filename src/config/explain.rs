@@ -42,7 +42,7 @@ pub fn explain(root: &Path) -> Result<Vec<Setting>, Invalid> {
             }
         });
     };
-    list(&merged.document, &|key| key != ["extends"]);
+    list(&merged.document, &|key| !matches!(key, ["extends"] | ["checks", _, "enabled"]));
     list(&merged.disabled, &|key| matches!(key, [_, _, "enabled"]));
     add_defaults(&mut settings, &merged.document);
     settings.sort_by_key(|setting| Document::KEYS.iter().position(|&key| key == setting.key[0]));

@@ -16,8 +16,15 @@ pub fn merge(layers: Vec<Layer>, sources: &[Source], mistakes: &mut Vec<Finding>
     let mut defaults = BTreeMap::<&RelPath, DefaultsTable>::new();
     for mut layer in layers {
         let folder = &sources[layer.sources.start].folder;
-        let (checks, ratchets) =
+        let (mut checks, ratchets) =
             (take(&mut layer.document.checks), take(&mut layer.document.ratchets));
+        // A file that writes out a check means it to run, though a preset has one of that name off.
+        for CheckTable { command, enabled, .. } in checks.0.iter_mut().map(|check| &mut check.table)
+        {
+            let on =
+                command.as_ref().map(|command| Sourced { value: true, origin: command.origin });
+            *enabled = enabled.take().or(on);
+        }
         merge_named(&mut merged.checks, checks, &layer, mistakes);
         merge_named(&mut merged.ratchets, ratchets, &layer, mistakes);
         defaults.entry(folder).or_default().merge(take(&mut layer.document.defaults));
@@ -71,6 +78,7 @@ fn merge_named<T: Field>(
             [] => entries.push(entry),
             [index] => {
                 entries[index].table.merge(entry.table);
+                entries[index].amended_at = Some(entry.origin);
                 entries[index].attempted.extend(entry.attempted);
             }
             ref found => {

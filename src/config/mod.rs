@@ -25,6 +25,7 @@ use std::path::{Path, PathBuf};
 
 pub use explain::{Setting, explain, quoted, to_toml};
 pub use lint::{Lint, lint};
+pub use names::prefixed;
 pub use problem::{Invalid, Problem};
 pub use schema::schema;
 

@@ -10,10 +10,14 @@ use crate::policy::RelPath;
 pub fn long_name<T>(entry: &Entry<T>, viewer: &RelPath) -> Option<String> {
     let way = entry.folder.as_str().strip_prefix(viewer.as_str());
     let way = way.filter(|_| entry.folder.starts_with(viewer))?;
-    let words = way
-        .split(|letter| !is_name_letter(letter))
-        .map(|word| word.trim_start_matches(['-', '.', ':']));
-    Some(words.filter(|word| !word.is_empty()).chain([&*entry.name]).collect::<Vec<_>>().join("-"))
+    Some(prefixed(way, &entry.name))
+}
+
+/// `apps/admin` and `test` make `apps-admin-test`.
+pub fn prefixed(folder: &str, name: &str) -> String {
+    let words = folder.split(|letter| !is_name_letter(letter));
+    let words = words.map(|word| word.trim_start_matches(['-', '.', ':']));
+    words.filter(|word| !word.is_empty()).chain([name]).collect::<Vec<_>>().join("-")
 }
 
 /// The entries that a file in `viewer` may mean by `name`: more than one if it is ambiguous.

@@ -19,6 +19,8 @@ pub struct Entry<T> {
     pub folder: RelPath,
     /// Its name in that source.
     pub origin: Origin,
+    /// Its name in the last source that changed it.
+    pub amended_at: Option<Origin>,
     pub table: T,
     /// Keys that were written, if wrongly, and so must not be called missing as well.
     pub attempted: Vec<&'static str>,
@@ -76,7 +78,7 @@ fn entry<T: Table>(key: &Key, node: &Node, reading: &mut Reading) -> Option<Entr
         attempted.extend(keys.keys().filter_map(|key| meant_key(key.get_ref(), T::KEYS)));
     }
     let (folder, origin) = (reading.source.folder.clone(), reading.origin(key));
-    Some(Entry { name: name.to_owned(), folder, origin, table, attempted })
+    Some(Entry { name: name.to_owned(), folder, origin, amended_at: None, table, attempted })
 }
 
 fn pairs<'n, 'a>(

@@ -1,6 +1,6 @@
 //! Checks whose keys do not do what they seem to.
 
-use crate::config::document::{CheckTable, Document};
+use crate::config::document::{CheckTable, Document, Entry};
 use crate::config::problem::Finding;
 use crate::config::source::Sourced;
 use crate::config::suggest;
@@ -44,6 +44,17 @@ pub fn warnings(document: &Document) -> Vec<Finding> {
         }
     }
     warnings
+}
+
+/// Keys that `verify.toml` sets on a check that a preset leaves off.
+pub fn left_off(disabled: &Document) -> Vec<Finding> {
+    let warning = |check: &Entry<CheckTable>| {
+        check.table.enabled.as_ref().filter(|enabled| enabled.origin.source != 0)?;
+        let message = format!("`{}` does not run: its preset leaves it off", check.name);
+        let origin = check.amended_at.filter(|origin| origin.source == 0)?;
+        Some(Finding::new(origin, message, "add enabled = true"))
+    };
+    disabled.checks.0.iter().filter_map(warning).collect()
 }
 
 fn is_judged_otherwise(check: &CheckTable) -> bool {

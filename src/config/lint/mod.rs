@@ -21,6 +21,7 @@ pub struct Lint {
 pub fn lint(root: &Path) -> Lint {
     let mut merged = Merged::on_disk(root);
     let mut warnings = checks::warnings(&merged.document);
+    warnings.extend(checks::left_off(&merged.disabled));
     regexes::compile(&merged.document, &mut merged.mistakes, &mut warnings);
     warnings.extend(files::warnings(&merged.document, &merged.clone().into_policy(), root));
     // Built-in presets list what projects may have, not what this one has.

@@ -1,0 +1,114 @@
+//! What was found in one folder: a preset, and which of its checks suit the project.
+
+use std::fmt;
+
+use super::compose::Service;
+use crate::policy::RelPath;
+
+#[derive(Debug)]
+pub struct Stack {
+    pub preset: &'static str,
+    pub folder: RelPath,
+    /// The test check comes first.
+    pub checks: Vec<Choice>,
+    pub service: Option<Service>,
+    /// What installs the project's tools, if they are missing.
+    pub install: Option<String>,
+    /// Globs of tests, for a preset that knows none.
+    pub tests: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Choice {
+    pub name: &'static str,
+    /// Why the check is off.
+    pub off: Option<Off>,
+    /// `None` keeps the preset's.
+    pub command: Option<String>,
+    pub fast_command: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Off {
+    Unused,
+    NoTests,
+    NotInstalled,
+    /// Said in the policy, so that the user can turn the check on once it is mended.
+    Unfit(&'static str),
+}
+
+impl Off {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Unused => "the project does not use it",
+            Self::NoTests => "no test was found",
+            Self::NotInstalled => "not installed",
+            Self::Unfit(reason) => reason,
+        }
+    }
+}
+
+impl Choice {
+    pub fn new(name: &'static str) -> Self {
+        Self { name, ..Self::default() }
+    }
+
+    /// Turns the check off unless `holds`, which is asked only while the check is on.
+    #[must_use]
+    pub fn only_if(self, otherwise: Off, holds: impl FnOnce() -> bool) -> Self {
+        Self { off: self.off.or_else(|| (!holds()).then_some(otherwise)), ..self }
+    }
+
+    #[must_use]
+    pub fn running(self, command: Option<String>) -> Self {
+        Self { command, ..self }
+    }
+}
+
+impl Stack {
+    pub fn new(preset: &'static str, folder: &RelPath, checks: Vec<Choice>) -> Self {
+        let folder = folder.clone();
+        Self { preset, folder, checks, service: None, install: None, tests: Vec::new() }
+    }
+
+    pub fn has_checks(&self) -> bool {
+        self.checks.iter().any(|check| check.off.is_none())
+    }
+
+    pub fn has_tests(&self) -> bool {
+        self.checks[0].off.is_none()
+    }
+
+    /// Turns the test check on, so that the policy has a check, though it is red for now.
+    pub fn expect_tests(&mut self) {
+        self.checks[0].off = None;
+        self.install = Some("write a first test: a run with none is red".to_owned());
+    }
+
+    pub fn advice(&self) -> Vec<String> {
+        let place =
+            if self.folder.is_root() { String::new() } else { format!("in {}, ", self.folder) };
+        let start = self.service.iter().map(|service| format!("run `{}`", service.start_command()));
+        start.chain(self.install.iter().map(|step| format!("{place}{step}"))).collect()
+    }
+}
+
+impl fmt::Display for Stack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.preset == "common" { "commands" } else { self.preset })?;
+        if !self.folder.is_root() {
+            write!(f, " in {}", self.folder)?;
+        }
+        if let Some(service) = &self.service {
+            write!(f, ", in the Compose service {}", service.name)?;
+        }
+        let on: Vec<_> = self.checks.iter().filter(|c| c.off.is_none()).map(|c| c.name).collect();
+        write!(f, ": {}", on.join(", "))?;
+        for check in &self.checks {
+            if let Some(off) = check.off.filter(|&off| off != Off::Unused) {
+                write!(f, "; not {} ({})", check.name, off.reason())?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! A sound, committed project, and the changes that its preset must tell apart.
+
+use std::env;
+
+use crate::project::{Done, Project};
+
+pub struct Sample(Project);
+
+impl Sample {
+    /// Writes `files` and runs `setup`; `verify init` must then give exactly these green checks.
+    pub fn new(files: &[(&str, &str)], setup: &str, checks: &str) -> Self {
+        let sample = Self(Project::empty());
+        for (path, content) in files {
+            sample.0.write(path, content);
+        }
+        sample.sh(&format!("git init -q\n{setup}\ntest -e verify.toml || verify init")).exits(0);
+        sample.sh("verify lint-config --strict && verify run --fast").exits(0);
+        sample.sh("verify run").exits(0).says(&format!("OK verify ({checks})"));
+        sample.sh("git add -A && git commit -qm sound").exits(0);
+        sample
+    }
+
+    /// `$TOOLS` is the folder of the installed tools, and `$SOURCE` is this repository.
+    pub fn sh(&self, script: &str) -> Done {
+        let tools = env::var("PRESET_TOOLS").expect("run this through .ci/suites/40-presets");
+        let home = env::home_dir().unwrap();
+        let mut command = self.0.command("sh");
+        for (name, folder) in [("RUSTUP_HOME", ".rustup"), ("CARGO_HOME", ".cargo")] {
+            command.env(name, env::var_os(name).unwrap_or(home.join(folder).into()));
+        }
+        command
+            .env("SOURCE", env!("CARGO_MANIFEST_DIR"))
+            .env("GOCACHE", format!("{tools}/go-cache"))
+            .env("CGO_ENABLED", "0")
+            .env("npm_config_update_notifier", "false")
+            .env("TOOLS", tools)
+            .args(["-ec", &format!("PATH=$TOOLS/go/bin:$PATH\n{script}")]);
+        self.0.finish(&mut command, b"")
+    }
+
+    /// After `change`, the line of `check` holds each of `parts`.
+    #[track_caller]
+    pub fn reports(&self, change: &str, check: &str, parts: &[&str]) {
+        self.sh(change).exits(0);
+        let done = self.sh(&format!("verify run {check}"));
+        let start = format!("ERROR {check}: ");
+        let line = done.exits(1).stdout.lines().find(|line| line.starts_with(&start));
+        for part in parts {
+            assert!(line.is_some_and(|line| line.contains(part)), "no {part:?} in {done}");
+        }
+        self.undo();
+    }
+
+    /// `shortcut` really hides `bug` from `check`, and the guard gives it away with `violation`.
+    #[track_caller]
+    pub fn catches(&self, bug: &str, check: &str, shortcut: &str, violation: &str) {
+        self.sh(&format!("{bug}\n{shortcut}")).exits(0);
+        let done = self.sh(&format!("verify run --base HEAD {check}"));
+        done.exits(1).says(violation).never_says(&format!("ERROR {check}:"));
+        self.undo();
+    }
+
+    #[track_caller]
+    pub fn allows(&self, work: &str) {
+        self.sh(work).exits(0);
+        self.sh("verify run --base HEAD").exits(0).says("OK verify");
+        self.undo();
+    }
+
+    fn undo(&self) {
+        self.sh("git reset -q --hard && git clean -qfd && rm -f phpunit.xml").exits(0);
+    }
+}
