@@ -77,10 +77,13 @@ impl<'a> Collector<'a> {
         if self.is_outranked(rule) || self.is_quoted(rule) || !regexes.is_match(rule.head, line) {
             return false;
         }
+        if rule.rank == Rank::Placed && !self.extractor.names_own_file(rule, line) {
+            return false;
+        }
         let above = self.heading(rule, earlier);
         let is_under = rule.under.is_empty() || regexes.is_match(rule.under, above);
         let is_exempt = |text: &[u8]| !text.is_empty() && regexes.is_match(rule.unless, text);
-        if !is_under || is_exempt(line) || is_exempt(above) {
+        if !is_under || is_exempt(line) || (is_strict(rule) && is_exempt(above)) {
             return false;
         }
         let mut block = Block::new(line, above);
@@ -150,8 +153,7 @@ impl<'a> Collector<'a> {
     fn close(&mut self, rule: &Rule, mut block: Block) -> bool {
         let (extractor, text) = (self.extractor, block.take_text());
         let is_whole = rule.requires.is_empty() || extractor.regexes.is_match(rule.requires, &text);
-        let is_exempt =
-            || !rule.rank.keeps_first_only() && extractor.regexes.is_match(rule.unless, &text);
+        let is_exempt = || is_strict(rule) && extractor.regexes.is_match(rule.unless, &text);
         if !is_whole || self.is_outranked(rule) || is_exempt() {
             return false;
         }
@@ -160,11 +162,10 @@ impl<'a> Collector<'a> {
             self.findings.count_unlisted(extractor.kind(rule.kind, &text, message));
             return true;
         }
-        let Some(failure) = extractor.failure(rule, &text, &block.above) else { return false };
         if self.rank.replace(rule.rank) != Some(rule.rank) {
             self.findings = Findings::default();
         }
-        self.findings.push(failure);
+        self.findings.push(extractor.failure(rule, &text, &block.above));
         true
     }
 
@@ -175,10 +176,16 @@ impl<'a> Collector<'a> {
 
     /// Inside another failure's body, a word like "error" is quoted code or prose.
     fn is_quoted(&self, rule: &Rule) -> bool {
-        rule.rank.keeps_first_only() && self.open.iter().any(|(open, _)| open.requires.is_empty())
+        !is_strict(rule)
+            && self.open.iter().any(|(open, _)| is_strict(open) && open.requires.is_empty())
     }
 
     fn is_full(&self, rule: &Rule) -> bool {
         self.rank == Some(rule.rank) && self.findings.is_full()
     }
+}
+
+/// Whether `unless` applies around the head too. A guess takes in lines that are not its own.
+fn is_strict(rule: &Rule) -> bool {
+    !rule.rank.keeps_first_only()
 }

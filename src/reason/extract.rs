@@ -3,16 +3,18 @@
 use regex::bytes::{Captures, Regex};
 
 use super::Site;
-use super::format::{Frames, Kind, Rank, Rule};
+use super::format::{Frames, Kind, Rule};
+use super::formats::NO_PROSE;
 use super::paths::Paths;
 use super::regexes::{Regexes, number, roles};
 use super::text::{MESSAGE_LIMIT, cut, one_line};
 use crate::policy::{Failure, FailureKind};
 
-const SOUNDS_LIKE_ASSERTION: &str = r"(?i)assert|\b(?:expected|want(?:ed)?)\b.*\b(?:got|actual|received|but was|to (?:be|equal))\b|\bgot\b.*\b(?:expected|want)";
-const SOUNDS_LIKE_ERROR: &str = r"(?i)syntax|pars(?:e|ing) ?error|(?:import|name|type|reference|attribute)error|undefined|undeclared|not found|cannot find|no such|\berror(?:\[\w+\]| TS\d+)?:";
+const SOUNDS_LIKE_ASSERTION: &str = r"(?is)assert|\b(?:expected|want(?:ed)?)\b.*\b(?:got|actual|received|but|to \w+)\b|\b(?:got|actual)\b.*\b(?:expected|want)";
+const SOUNDS_LIKE_ERROR: &str = r"(?i)syntax|pars(?:e|ing) ?error|(?:import|name|type|reference|attribute)error|undefined (?:reference|method|local|variable|name)|undeclared|not found|cannot find|no such|\berror(?:\[\w+\]| TS\d+)?:";
 const TEST_FILE: &str =
     r"(?:^|[/._-])(?i:tests?|specs?)(?:[/._-]|$)|(?:Tests?|Spec)\.|\.(?:t|bats)$";
+const EXCERPT_LINES: usize = 5;
 
 /// A failure's parts, as printed.
 #[derive(Debug, Default)]
@@ -23,14 +25,19 @@ pub struct Draft {
     pub file: Option<String>,
     pub line: Option<u32>,
     pub message: Option<String>,
+    pub label: Option<String>,
+    pub excerpt: Option<String>,
     pub more: Vec<String>,
     /// The innermost first.
     pub frames: Vec<(String, Option<u32>)>,
 }
 
 impl Draft {
-    /// Takes the roles that are still open from a match.
+    /// Takes the roles that are still open from a match, unless it tells of another message.
     pub fn fill(&mut self, regex: &Regex, found: &Captures) {
+        if self.message.is_some() && found.name("message").is_some() {
+            return;
+        }
         for (role, bytes) in roles(regex, found).filter(|(_, bytes)| !bytes.trim_ascii().is_empty())
         {
             let text = || String::from_utf8_lossy(bytes.trim_ascii()).into_owned();
@@ -43,7 +50,8 @@ impl Draft {
                 "message" => drop(self.message.get_or_insert_with(text)),
                 "boxed" => drop(self.message.get_or_insert_with(|| unboxed(bytes))),
                 "wrapped" => drop(self.message.get_or_insert_with(|| unwrapped(bytes))),
-                "label" => self.message.iter_mut().for_each(|said| said.extend([": ", &text()])),
+                "label" => drop(self.label.get_or_insert_with(text)),
+                "excerpt" => drop(self.excerpt.get_or_insert_with(text)),
                 "more" => self.more.push(text()),
                 _ => {}
             }
@@ -52,8 +60,9 @@ impl Draft {
 
     fn full_message(&self) -> String {
         let mut message = self.message.clone().unwrap_or_default();
+        message.extend(self.label.iter().flat_map(|label| [": ", label]));
         for more in &self.more {
-            if !message.contains(more) {
+            if more.len() < 8 || !message.contains(more) {
                 message.extend([" ", more]);
             }
         }
@@ -103,15 +112,22 @@ impl<'a> Extractor<'a> {
         draft
     }
 
-    /// `None` if the rule needs a file of the project and the text names none.
-    pub fn failure(&self, rule: &Rule, block: &[u8], above: &[u8]) -> Option<Failure> {
+    pub fn names_own_file(&self, rule: &Rule, head: &[u8]) -> bool {
+        let regex = self.regexes.get(rule.head);
+        let file = regex.captures(head).and_then(|found| found.name("file"));
+        file.is_none_or(|file| self.paths.own(&String::from_utf8_lossy(file.as_bytes())).is_some())
+    }
+
+    pub fn failure(&self, rule: &Rule, block: &[u8], above: &[u8]) -> Failure {
         let mut draft = self.draft(rule, block, above);
-        if rule.rank == Rank::Placed {
-            self.paths.own(draft.file.as_ref()?)?;
-        }
-        draft.frames = self.frames(rule.frames, block);
+        let excerpt = draft.excerpt.take().unwrap_or_default();
+        let prose =
+            excerpt.lines().filter(|line| !self.regexes.is_match(NO_PROSE, line.as_bytes()));
+        draft.more.extend(prose.take(EXCERPT_LINES).map(|line| line.trim().to_owned()));
+        draft.frames =
+            [block, above].iter().flat_map(|text| self.frames(rule.frames, text)).collect();
         let kind = self.kind(rule.kind, block, || draft.full_message());
-        Some(self.finish(&draft, kind))
+        self.finish(&draft, kind)
     }
 
     /// The innermost first.

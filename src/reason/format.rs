@@ -47,6 +47,7 @@ impl Step {
 /// - `test`, `test_file`, `file`, `line`, `message`
 /// - `suite`: put before the test's name
 /// - `more`: added to the message, each time; `label` likewise, after a colon
+/// - `excerpt`: lines of which the first few that are prose are added to the message
 /// - `boxed`: a message that is wrapped in mid-word, between margins of two columns
 /// - `wrapped`: a message that is wrapped at spaces, and inside a word that fills a row
 pub struct Rule {

@@ -34,8 +34,12 @@ impl LastWords {
         let naming =
             self.0.iter().filter(is_telling).take(3).find_map(|line| Some((line, file_in(line)?)));
         let (first, file) = naming.unzip();
-        let draft =
-            Draft { file, message: first.cloned(), more: vec![last.clone()], ..Draft::default() };
+        let draft = Draft {
+            file,
+            message: first.cloned(),
+            more: Vec::from_iter((first != Some(last)).then(|| last.clone())),
+            ..Draft::default()
+        };
         Some(Failure { test_file: None, ..extractor.finish(&draft, FailureKind::Error) })
     }
 }

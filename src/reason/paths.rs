@@ -1,6 +1,7 @@
 //! Turns the paths that a tool prints into the project's.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::iter;
 use std::path::Path;
 
@@ -20,17 +21,20 @@ const DEPENDENCIES: [&str; 8] = [
 ];
 /// The search for a file known only by its name gives up after this many entries.
 const SEARCH_LIMIT: usize = 50_000;
+const KNOWN_LIMIT: usize = 1000;
 
 pub struct Paths<'a> {
     site: Site<'a>,
     /// Every spelling of the root, without a final slash, the longest first.
     roots: OnceCell<Vec<String>>,
     files: OnceCell<Vec<RelPath>>,
+    /// Logs repeat a few paths without end.
+    known: RefCell<HashMap<String, Option<RelPath>>>,
 }
 
 impl<'a> Paths<'a> {
     pub fn new(site: Site<'a>) -> Self {
-        Self { site, roots: OnceCell::new(), files: OnceCell::new() }
+        Self { site, roots: OnceCell::new(), files: OnceCell::new(), known: RefCell::default() }
     }
 
     /// The file of the project's own code that `printed` names.
@@ -64,6 +68,14 @@ impl<'a> Paths<'a> {
     }
 
     fn existing(&self, printed: &str) -> Option<RelPath> {
+        let mut known = self.known.borrow_mut();
+        if known.len() >= KNOWN_LIMIT {
+            known.clear();
+        }
+        known.entry(printed.to_owned()).or_insert_with(|| self.look_up(printed)).clone()
+    }
+
+    fn look_up(&self, printed: &str) -> Option<RelPath> {
         let mut candidates = self.candidates(printed).into_iter();
         candidates
             .find(|path| path.under(self.site.root).is_file())

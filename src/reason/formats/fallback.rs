@@ -16,15 +16,25 @@ pub const SIGN_OFF: &str = sign_off!();
 const NO_CAUSE: &str = concat!(
     sign_off!(),
     r"|^\s*(?:ok |PASS|✓|✔|⚠|\d* *(?:\||│))|(?:\.\.\. ?|: | )(?:ok|OK|PASSED|Passed)\b[^A-Za-z]*$",
-    r"|(?i:\b(?:\d+|no|without) (?:\w+ )?(?:errors?|fail\w*)\b|\b(?:errors?|fail\w*)[:=] ?\d+(?:$|[, ]))",
+    r"|(?i:\b(?:\d+|no|without) (?:\w+ )?(?:errors?|fail\w*)\b|\b(?:errors?|fail\w*|undefined|missing|invalid)[:=] ?\d+(?:$|[, ]))",
     r"|^\W*(?i:warn|info|debug|note)|\[(?i:info|debug)\]|\b(?:INFO|DEBUG)\b|^FAIL(?:ED|URES)?!?$",
+);
+
+/// Sign-offs, rules, stack frames, quoted code and lone places.
+pub const NO_PROSE: &str = concat!(
+    sign_off!(),
+    r"|^[^0-9A-Za-z]*$|^[\s>]*\d+ ?(?:[:|]|│)|^[#\s]*(?:at |from |#\d+ )|^\W*\S+:\d+\S*$|(?i)^\s*(?:stack|traceback)",
 );
 
 const SENTENCE: Rule = Rule {
     unless: NO_CAUSE,
-    until: r"^$",
-    lines: 4,
-    details: &[r"\A.*(?::\n(?<more>(?s:.+))|\n(?<more2>(?:[ \t]+.*\n)+))"],
+    lines: 40,
+    details: &[
+        // A line that only names what failed, or announces it, leaves the cause to those below.
+        r"\A(?:.*(?::|FAIL.*|[Ff]ailed\W*(?:[\d.]+ ?\w+\W*)?)|\W*(?i:fail).*|\s*(?:✗|✘|✖|×).*)\n(?<excerpt>(?s:.+))",
+        r"\A.*\n(?<excerpt>(?:[ \t]+.*\n)+)",
+    ],
+    above: r"\S",
     frames: ANY_FRAMES,
     kind: Kind::Guess,
     ..Rule::LINE
@@ -37,13 +47,13 @@ pub const ANY_TOOL: Format = Format {
         Rule {
             cues: &[" line "],
             head: r#"^(?<message>(?:.*?[\s'"])??(?<file>[^\s:'"]+)['"]?[:,]? (?:on |at )?line (?<line>\d+)\b.*)"#,
-            unless: r#"^ +File "|^In .*:$|(?i:warning)"#,
+            unless: r#"^\W*(?i:file|at|in|from) .* line \d+(?:, in \S+)?\W*$|(?i:warning)"#,
             rank: Rank::Placed,
             ..Rule::LINE
         },
         Rule {
-            cues: &["rror", "RROR", "atal", "ATAL", "FAIL", "✗", "✘", "✖", "×"],
-            head: r"^(?<message>(?:.*[\s\[:])?(?:(?:\w*[Ee]rror|[Ff]atal)(?:\[\w+\])?[:\]]|(?:ERROR|FATAL|FAIL|FAILED|FAILURE)\b).*|\s*(?:✗|✘|✖|×) .+)",
+            cues: &["rror", "RROR", "atal", "ATAL", "FAIL", "*Failed", "✗", "✘", "✖", "×"],
+            head: r"^(?<message>(?:.*[\s\[:=*])?(?:(?:\w*[Ee]rror|[Ff]atal)(?:\[\w+\])?[:\]]|(?:ERROR|FATAL|FAIL|FAILED|FAILURE|\*Failed|Error (?:at|in|on|near))\b).*|\s*(?:✗|✘|✖|×) .+)",
             rank: Rank::Labelled,
             ..SENTENCE
         },

@@ -1,9 +1,8 @@
-use super::shapes::ANY_FRAMES;
 use crate::reason::format::Step::{Counts, Ends, Runs};
 use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
 
 const FRAMES: Frames = Frames::InnermostFirst(concat!(
-    r"^ +(?:at .*\(|at (?:async )?|❯ (?:\S+ )??|File: )(?<file>(?:file://)?/[^():\n]+|[^\s():]+):(?<line>\d+):\d+\)?$",
+    r"^ +(?:at .*\(|at (?:async )?|❯ (?:\S+ )??|File: )(?<file>(?:file://)?/[^():\n]+|[^\s():]+):(?<line>\d+):\d+\)?(?: \{)?$",
     r"|SyntaxError: (?<file2>[^:\n]+): .*\((?<line2>\d+):\d+\)$|^ +(?<file3>/[^:\n]+):(?<line3>\d+)$",
 ));
 
@@ -78,6 +77,7 @@ const NODE_ASSERTION: Kind = Kind::AssertionIf(
 pub const TAP: Format = Format {
     marks: &[
         Ends.at(&["ok "], r"^(?:not )?ok \d+(?: .*# (?i:skip|todo).*|(?<passed>)(?: .*)?)$"),
+        Ends.at(&["Files="], r"^Files=\d+, Tests=(?<total>\d+), "),
         Ends.at(&["# tests ", "ℹ tests ", "1..0"], r"^(?:#|ℹ) tests +(?<total>\d+)$|^1\.\.0$"),
         Counts.at(
             &["# skipped ", "ℹ skipped ", "# todo ", "ℹ todo ", "# cancelled ", "ℹ cancelled ", "  exitCode: "],
@@ -112,7 +112,7 @@ pub const TAP: Format = Format {
             head: r"^test at (?<file>.+):(?<line>\d+):\d+$",
             unless: r"^  'test failed'$|\A.*\n⚠",
             details: &[r"\A.*\n✖ (?<test>.+?)(?: \([\d.]+ms\))?\n(?<message>(?s:.*?))(?:^ +at |\z)"],
-            frames: ANY_FRAMES,
+            frames: FRAMES,
             kind: NODE_ASSERTION,
             lines: 300,
             rank: Rank::Test,

@@ -5,12 +5,13 @@ mod go;
 mod javascript;
 mod php;
 mod python;
+mod runners;
 mod rust;
 mod shapes;
 mod symfony;
 
 use super::format::Format;
-pub use fallback::SIGN_OFF;
+pub use fallback::{NO_PROSE, SIGN_OFF};
 pub use python::PYTEST_FRAMES;
 pub use shapes::ANY_FRAMES;
 
@@ -31,6 +32,12 @@ pub static FORMATS: &[Format] = &[
     javascript::JEST,
     javascript::VITEST,
     javascript::TAP,
+    runners::MOCHA,
+    runners::RSPEC_AND_JASMINE,
+    runners::MINITEST,
+    runners::GOOGLETEST,
+    runners::TEST_MORE,
+    runners::BUSTED,
     shapes::SHELLCHECK,
     shapes::DIAGNOSTICS,
     shapes::TRACES,
@@ -73,7 +80,10 @@ mod tests {
                 check(mark.line, "passed failed total skipped errors some uncounted");
             }
             for source in format.rules.iter().flat_map(sources) {
-                check(source, "suite test test_file file line message more label boxed wrapped");
+                check(
+                    source,
+                    "suite test test_file file line message more excerpt label boxed wrapped",
+                );
             }
         }
     }

@@ -14,7 +14,7 @@ const ENTRY: Rule = Rule {
     details: &[
         r"\A.*\n(?<message>.+)",
         r"\A.*\n[\w\\]+: .*\n(?<more>(?:[^-\n].*\n){1,3})",
-        r"\A.*\nThe data provider .*\n(?<more>.+)",
+        r"\A.*\n.+\n(?<more>(?:[A-Z][a-z].*\n){1,2})",
         r"^(?<more>Failed asserting .*)(?:\n(?: .*\n)*(?<more2>[)\]] .+))?",
         r"^@@ @@\n(?: .*\n)*(?<more>(?:[-+].*\n){1,4})",
         r"^Caused by\n(?<more>.+)",
@@ -49,7 +49,7 @@ pub const PHPUNIT: Format = Format {
             until: r"^ ?\S|^$",
             requires: r"^ +(?:│|├)",
             details: &[
-                r"^ +(?:│|├) (?<message>\S.*)",
+                r"^ +(?:│|├) (?<message>\S.*)(?:\n +(?:│|├) (?<more>[A-Z][a-z].*))?",
                 r"@@ @@\n(?:.*\n)*? +(?:│|┊) +(?<more>-.*)\n(?:.*\n)*? +(?:│|┊) +(?<more2>\+.*)",
                 r"Caused by.*\n +(?:│|├) (?<more>.+)",
             ],

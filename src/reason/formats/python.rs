@@ -90,7 +90,8 @@ pub const UNITTEST: Format = Format {
 
 const TRACE: Rule = Rule {
     lines: 400,
-    until: r"^$",
+    // Of a chain of exceptions, the last one counts.
+    unless: r"^(?:The above exception|During handling of)",
     details: &[r#"(?s:.*)^[ |]* File ".*\n(?:[ |]*   .*\n)*[ |]*(?<message>\S.*)"#],
     frames: FRAMES,
     kind: ASSERTION,
@@ -112,6 +113,7 @@ pub const TRACEBACK: Format = Format {
             head: r#"^  File "[^"]+", line \d+$"#,
             unless: r"^Traceback|^ +File .*, in ",
             above: r"^\S|^ +File ",
+            until: r"^$",
             lines: 4,
             ..TRACE
         },

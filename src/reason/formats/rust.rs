@@ -52,11 +52,11 @@ pub const LIBTEST: Format = Format {
         // A test that returns an error, or that should have panicked.
         Rule {
             cues: &[" stdout ----"],
-            head: r"^---- (?<test>\S+) stdout ----$",
+            head: r"^ *---- (?<test>\S+) stdout ----$",
             unless: r" panicked at ",
-            requires: r"^Error: |^note: test did not",
-            details: &[r"^(?:note: )?(?<message>Error: .*|test did not panic as expected)(?: at (?<file>[^:]+):(?<line>\d+))?"],
-            kind: Kind::AssertionIf(r"^note: test did not"),
+            requires: r"^Error: |^ *note: test did not",
+            details: &[r"^ *(?:note: )?(?<message>Error: .*|test did not panic as expected)(?: at (?<file>[^:]+):(?<line>\d+))?"],
+            kind: Kind::AssertionIf(r"^ *note: test did not"),
             ..PANIC
         },
         Rule {
@@ -80,8 +80,8 @@ pub const NEXTEST: Format = Format {
         cues: &["FAIL [", "TIMEOUT [", "SEGV [", "ABRT ["],
         head: r"^ +(?<message>FAIL|TIMEOUT|SIG[A-Z]+) \[.*?\] (?:\(.*?\) )?\S+ (?<test>\S+)$",
         until: r"^ +[A-Z]+ \[|^──",
-        details: &[r"^ +(?<more>Error: .*|note: test did not.*)"],
-        requires: r"\n.",
+        details: &[r"^ +(?<more>Error: .*)"],
+        requires: r"\n ",
         rank: Rank::Listed,
         ..Rule::BLOCK
     }],

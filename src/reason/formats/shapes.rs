@@ -54,9 +54,10 @@ pub const DIAGNOSTICS: Format = Format {
         Rule {
             cues: LINE_NUMBERS,
             head: placed!(r"(?::| -)? ?(?<message>\[?(?i:fatal|error)\b.*|[EF](?:\d{4})?: .*)"),
-            until: r"^\S",
+            until: r"^\S.*[:(]\d+[:,)]",
             lines: 6,
             details: &[
+                r"\A.*\n(?<more>(?:\S.*\n)*?.*  \[[a-z-]+\])$",
                 r"\A.*\n(?:.*\n +\^\n)?  (?<more>(?:symbol|required|Type|Argument|Property)\b.*)",
             ],
             ..Rule::LINE
@@ -69,6 +70,25 @@ pub const DIAGNOSTICS: Format = Format {
             rank: Rank::Warning,
             ..Rule::LINE
         },
+        // What a formatter or a generator would change, as a unified diff.
+        Rule {
+            cues: &["--- "],
+            head: r"^--- (?:a/|old/)?(?<file>[^\t]+?)(?:\.orig|:before)?(?:\t.*| \(.*\))?$",
+            until: r"^[^-+ @]",
+            requires: r"\A.*\n\+\+\+ .*\n@@ ",
+            details: &[r"^@@ -(?<line>\d+).*\n(?: .*\n)*(?<message>(?:[-+].*\n){1,6})"],
+            rank: Rank::Placed,
+            ..Rule::BLOCK
+        },
+        // A paragraph about one finding, with its place on a line of its own.
+        Rule {
+            cues: &["Location: ", "File: ", "  at ", "  in "],
+            head: r"^ +(?:Location:|File:|at|in) (?<file>[^:()]+):(?<line>\d+)[:\d]*$",
+            above: r"^(?<message>\S.*)",
+            kind: Kind::Guess,
+            rank: Rank::Placed,
+            ..Rule::LINE
+        },
         Rule {
             cues: &["::error "],
             head: r"^::error (?:.*,)?file=(?<file>[^,:]+)(?:.*?,line=(?<line>\d+))?.*?::(?<message>.+)",
@@ -77,11 +97,12 @@ pub const DIAGNOSTICS: Format = Format {
         },
         Rule {
             cues: LINE_NUMBERS,
-            head: placed!(r"(?:: ?| - | +)(?<message>[^\s\d].*)"),
+            head: placed!(r"(?:: ?| - | +)(?<message>[^\s\d].*?)(?: (?:━)+)?$"),
             unless: r"\A.*?\d[)\]]?(?::| -)? ?\[?(?:\w*[Ww]arning|note|info|hint)\b|\A\s+(?:at|from) ",
-            until: r"^\S|^$|^ +(?:\d* *\||\^|from )|:\d+:",
-            lines: 3,
-            details: &[r"\A.*(?::|Failure)\n(?<more>(?s:.+))"],
+            until: r"^ *(?:\d* *(?:\||│)|\^|from )|:\d+:",
+            lines: 4,
+            // The head may only announce the message.
+            details: &[r"\A.*(?::|Failure|━)\n\s*(?<more>(?:.+\n)+)"],
             kind: Kind::Guess,
             rank: Rank::Placed,
             ..Rule::LINE
@@ -117,7 +138,7 @@ pub const TRACES: Format = Format {
             head: r#"^[# ]*(?:Uncaught |Exception in thread ".*?" )?(?<message>[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?:: .*)?)$"#,
             until: r"^[# ]*Node\.js v|^# Subtest",
             requires: r"^[#\s]+at \S",
-            above: r"^(?:# )?(?<file>(?:file://)?/[^:]+):(?<line>\d+)$",
+            above: r"(?:^|: |^# )(?<file>(?:file://)?/[^:]+):(?<line>\d+)$",
             details: &[r"\A.*:\n(?<more>(?s:.*?))^[#\s]+at "],
             frames: ANY_FRAMES,
             kind: Kind::Guess,
