@@ -83,7 +83,8 @@ fn differences(check: &Choice, stack: &Stack, preset: &Policy) -> Vec<String> {
 
 /// The check's name, with its folder in front if another preset of the policy may have it too.
 fn key(check: &Choice, stack: &Stack, stacks: &[Stack]) -> String {
-    let users = stacks.iter().filter(|other| other.checks.iter().any(|c| c.name == check.name));
+    let has_it = |other: &Stack| other.checks.iter().any(|c| c.name == check.name);
+    let users = stacks.iter().filter(|other| other.preset == stack.preset || has_it(other));
     let name = prefixed(if users.count() > 1 { stack.folder.as_str() } else { "" }, check.name);
     if name.is_ascii() && !name.contains(['.', ':']) { name } else { quoted(&name) }
 }

@@ -86,8 +86,11 @@ impl Stack {
     }
 
     pub fn advice(&self) -> Vec<String> {
-        let place =
-            if self.folder.is_root() { String::new() } else { format!("in {}, ", self.folder) };
+        let place = match &self.service {
+            Some(service) => format!("in the service {}, ", service.name),
+            None if self.folder.is_root() => String::new(),
+            None => format!("in {}, ", self.folder),
+        };
         let start = self.service.iter().map(|service| format!("run `{}`", service.start_command()));
         start.chain(self.install.iter().map(|step| format!("{place}{step}"))).collect()
     }

@@ -31,7 +31,7 @@ fn symfony() {
     sample.reports(
         "sed -i \"s/'items'/'lines'/\" src/Entity/Item.php",
         "schema",
-        &["Item", "lines"],
+        &["Cart#items", "inconsistent"],
     );
 
     let break_page = "sed -i 's/class=\"total\"//' templates/cart.html.twig";

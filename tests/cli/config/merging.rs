@@ -197,3 +197,9 @@ fn a_ratchet_gains_paths_or_is_dropped() {
     assert_eq!(globs(&ratchets("paths = ['b']")[0].paths), ["a", "b"]);
     assert!(ratchets("enabled = false").is_empty());
 }
+
+#[test]
+fn a_check_with_its_own_command_runs_though_a_preset_leaves_that_name_off() {
+    let policy = with_team("extends = ['python']\n[checks.ruff]\ncommand = 'ruff check src'");
+    assert_eq!(names(&policy), ["pytest", "ruff"]);
+}

@@ -1,8 +1,10 @@
-//! `verify.toml`: loading, `lint-config`, `config` and `gen schema`.
+//! `verify.toml`: loading, `lint-config`, `config`, `gen schema`, the presets and `init`.
 
+mod init;
 mod limits;
 mod merging;
 mod mistakes;
+mod presets;
 mod properties;
 mod schema;
 mod warnings;

@@ -53,3 +53,24 @@ fn the_parser_and_the_schema_accept_the_same_keys() {
         }
     }
 }
+
+#[test]
+fn the_reference_has_a_row_for_every_key() {
+    let reference = include_str!("../../../docs/policy.md");
+    for (path, keys) in all_tables() {
+        let heading = match path.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            [] => "The file".to_owned(),
+            ["extends", "[]"] => "`extends`".to_owned(),
+            [.., "container"] => "`container`".to_owned(),
+            _ => format!("`[{}]`", path.join(".")),
+        };
+        let section = reference.split("\n## ").find(|section| section.starts_with(&heading));
+        let rows = section.unwrap_or_else(|| panic!("no section {heading}")).lines();
+        let mut listed: Vec<_> =
+            rows.filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+        let mut keys: Vec<_> = keys.iter().map(String::as_str).collect();
+        listed.sort_unstable();
+        keys.sort_unstable();
+        assert_eq!(listed, keys, "under {heading}");
+    }
+}

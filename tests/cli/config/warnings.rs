@@ -69,3 +69,9 @@ fn no_check_is_run() {
     assert_eq!(done.exits(0).stdout, "The policy is valid: 1 check, 0 ratchets, 0 warnings.\n");
     assert!(!project.root.join("ran").exists());
 }
+
+#[test]
+fn tuning_a_check_that_its_preset_leaves_off_earns_a_warning() {
+    let project = Project::new("extends = ['python']\n[checks.mypy]\ntimeout = '1m'");
+    project.verify(&["lint-config"]).exits(0).says("verify.toml:2: `mypy` does not run");
+}

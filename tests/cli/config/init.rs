@@ -1,0 +1,242 @@
+//! Detection from files alone. `tests/presets` runs `init` with real tools.
+
+use crate::project::{Done, Project};
+
+const JEST: (&str, &str) = ("package.json", r#"{ "scripts": { "test": "jest" } }"#);
+const SYMFONY: [(&str, &str); 6] = [
+    (
+        "composer.json",
+        r#"{ "require": { "doctrine/orm": "3" }, "require-dev": { "phpunit/phpunit": "11" } }"#,
+    ),
+    ("bin/console", ""),
+    ("config/bundles.php", ""),
+    ("config/services.yaml", ""),
+    ("phpunit.dist.xml", r#"<testsuite name="Unit">"#),
+    ("tests/Unit/CartTest.php", ""),
+];
+
+fn project(files: &[(&str, &str)]) -> Project {
+    let project = Project::empty();
+    for (path, content) in files {
+        project.write(path, content);
+    }
+    project
+}
+
+/// What `init` says, then the policy that it wrote, which must be free of warnings.
+fn init(files: &[(&str, &str)]) -> Done {
+    let project = project(files);
+    let mut done = project.verify(&["init"]);
+    project.verify(&["lint-config", "--strict"]).exits(0);
+    done.stdout += &format!("--- verify.toml\n{}", project.read("verify.toml"));
+    done
+}
+
+#[test]
+fn a_symfony_app_runs_in_the_service_that_has_php() {
+    let compose = "services:
+      web: { image: 'nginx:1', volumes: ['.:/app'] }
+      worker: { build: ., volumes: ['.:/app'] }
+      app: { build: . }
+      db: { image: postgres, volumes: ['data:/data'] }";
+    let mut files = SYMFONY.to_vec();
+    files.extend([
+        ("compose.yaml", compose),
+        ("compose.override.yaml", "services: { app: { volumes: ['./:/app'] } }"),
+        ("Dockerfile", "FROM php:8.4-fpm"),
+        ("package.json", r#"{ "scripts": { "build": "encore" } }"#),
+    ]);
+    insta::assert_snapshot!(init(&files), @r#"
+    exit 0
+    Wrote verify.toml.
+      symfony, in the Compose service app: phpunit, container, yaml, schema
+
+    Next:
+      1. run `docker compose up -d app`
+      2. in the service app, run `composer install`
+      3. run `verify run` to try the checks
+      4. run `verify gen claude` to hold Claude Code to them
+    --- verify.toml
+    #:schema .verify/schema.json
+    # Presets bring the checks, and guard the files that could weaken them.
+    # `verify config` prints the merged policy.
+    extends = ["symfony"]
+
+    [defaults]
+    container = "app"
+
+    [checks.phpunit]
+    fast_command = "vendor/bin/phpunit --colors=never --fail-on-warning --fail-on-risky --testsuite Unit"
+
+    [checks.phpstan]
+    enabled = false  # the project does not use it
+
+    [checks.twig]
+    enabled = false  # the project does not use it
+
+    # To keep the agent's changes within some folders:
+    # [scope]
+    # allow = ["src/**"]
+    "#);
+}
+
+#[test]
+fn a_mount_is_recognised_however_it_is_written() {
+    for (service, expected) in [
+        ("volumes: [{ type: bind, source: ., target: /app }]", "container = \"app\""),
+        ("volumes: ['${PWD}:/app:cached']", "container = \"app\""),
+        ("volumes: ['${CODE:-./}:/app']", "container = \"app\""),
+        ("<<: *base", "container = \"app\""),
+        ("<<: [*base], profiles: [dev]", "container = { service = \"app\", profile = \"dev\" }"),
+    ] {
+        let compose =
+            format!("x-base: &base {{ volumes: ['.:/app'] }}\nservices:\n  app: {{ {service} }}");
+        init(&[JEST, ("docker-compose.yml", &compose)]).says(expected);
+    }
+}
+
+#[test]
+fn a_service_that_cannot_run_this_code_is_not_chosen() {
+    for compose in [
+        "services: { app: { image: node, volumes: ['./public:/app', 'code:/code'] } }",
+        "services: { app: { image: 'php:8', volumes: ['.:/app'] } }",
+        "services: [",
+    ] {
+        init(&[JEST, ("compose.yaml", compose)]).exits(0).never_says("container");
+    }
+}
+
+#[test]
+fn each_folder_gets_its_preset_its_service_and_its_package_manager() {
+    let done = init(&[
+        (
+            "apps/web shop/package.json",
+            r#"{ "scripts": { "test": "vitest", "lint": "eslint ." } }"#,
+        ),
+        ("apps/web shop/pnpm-lock.yaml", ""),
+        ("admin/package.json", JEST.1),
+        ("admin/compose.yaml", "services: { node: { volumes: ['.:/app'] } }"),
+        ("admin/node_modules/a/package.json", JEST.1),
+        ("examples/demo/package.json", JEST.1),
+    ]);
+    insta::assert_snapshot!(done, @r#"
+    exit 0
+    Wrote verify.toml.
+      node in admin, in the Compose service node: node-test
+      node in apps/web shop: node-test, node-lint
+
+    Next:
+      1. run `docker compose -f admin/compose.yaml up -d node`
+      2. run `verify run` to try the checks
+      3. run `verify gen claude` to hold Claude Code to them
+    --- verify.toml
+    #:schema .verify/schema.json
+    # Presets bring the checks, and guard the files that could weaken them.
+    # `verify config` prints the merged policy.
+    extends = [
+      { preset = "node", dir = "admin" },
+      { preset = "node", dir = "apps/web shop" },
+    ]
+
+    [checks.admin-node-test]
+    container = { service = "node", files = ["admin/compose.yaml"] }
+
+    [checks.apps-web-shop-node-test]
+    command = "pnpm run test"
+
+    [checks.apps-web-shop-node-lint]
+    command = "pnpm run lint"
+
+    # To keep the agent's changes within some folders:
+    # [scope]
+    # allow = ["src/**"]
+    "#);
+}
+
+#[test]
+fn a_workspace_that_tests_its_members_is_one_stack() {
+    let root =
+        r#"{ "workspaces": ["packages/*"], "scripts": { "test": "npm test --workspaces" } }"#;
+    init(&[("package.json", root), ("packages/a/package.json", JEST.1)])
+        .says("extends = [\"node\"]");
+}
+
+#[test]
+fn a_script_that_rewrites_files_or_watches_is_not_a_check() {
+    let package =
+        r#"{ "scripts": { "test": "jest --watch", "test:ci": "jest", "lint": "eslint --fix" } }"#;
+    init(&[("package.json", package)])
+        .says("npm run test:ci")
+        .says("not node-lint (its script rewrites");
+}
+
+#[test]
+fn a_linter_that_is_set_up_but_not_installed_is_left_off() {
+    let mut files = SYMFONY.to_vec();
+    files.extend([("phpstan.neon", ""), ("vendor/autoload.php", ""), ("vendor/bin/phpunit", "")]);
+    init(&files)
+        .says("[checks.phpstan]\nenabled = false  # not installed")
+        .never_says("composer install");
+    files.push(("vendor/bin/phpstan", ""));
+    init(&files).says("symfony: phpunit, phpstan,").never_says("[checks.phpstan]");
+}
+
+#[test]
+fn python_runs_through_its_environment_manager() {
+    let files = [
+        ("pyproject.toml", "[tool.mypy]\n\nfiles = ['a']"),
+        ("poetry.lock", ""),
+        ("test_a.py", ""),
+    ];
+    init(&files).says("\"poetry run python3 -m pytest\"").says("\"poetry run mypy --no-pretty\"");
+}
+
+#[test]
+fn a_project_with_no_test_yet_is_told_that_it_will_be_red() {
+    init(&[("package.json", "\u{feff}{}")]).exits(0).says("write a first test");
+}
+
+#[test]
+fn another_language_gets_its_build_tools_command() {
+    let done = init(&[("Makefile", "test: all\n"), ("tests/a.c", "")]);
+    done.says("command = \"make test\"\nkind = \"test\"").says("tests = [\"tests/**\"]");
+}
+
+#[test]
+fn with_nothing_to_detect_the_user_names_the_command() {
+    let project = Project::empty();
+    project.verify(&["init"]).exits(2).says("verify init --command");
+    assert_eq!(project.root.read_dir().unwrap().count(), 0);
+    project.verify(&["init", "--command", r#"printf '%s\n' "é" > ran"#]).exits(0);
+    project.verify(&["run"]).exits(0);
+    assert_eq!(project.read("ran"), "é\n");
+}
+
+#[test]
+fn nothing_is_overwritten() {
+    let project = project(&[JEST, ("verify.toml", "mine")]);
+    project.verify(&["init"]).exits(2).says("already exists");
+    project.verify(&["init", "--print"]).exits(0).says("extends = [\"node\"]");
+    assert_eq!(project.read("verify.toml"), "mine");
+    assert!(!project.root.join(".verify").exists());
+}
+
+#[test]
+fn the_schema_line_points_at_the_schema() {
+    let project = project(&[JEST]);
+    project.verify(&["init"]).exits(0);
+    let policy = project.read("verify.toml");
+    let path = policy.lines().next().unwrap().strip_prefix("#:schema ").unwrap();
+    assert_eq!(project.read(path), project.verify(&["gen", "schema"]).stdout);
+}
+
+#[test]
+fn two_python_folders_may_use_different_runners() {
+    let files = [
+        ("a/setup.py", ""),
+        ("a/test_a.py", "import unittest"),
+        ("b/setup.py", ""),
+        ("b/test_b.py", "import pytest"),
+    ];
+    init(&files).says("[checks.a-unittest]\nenabled = true").never_says("[checks.b-");
+}
