@@ -85,17 +85,15 @@ fn install(_context: &Context, root: &Path, policy: &Policy, phase: Phase) -> Re
 
 fn check(root: &Path, policy: &Policy) -> Result<Exit> {
     let changes = wiring::installation(root, policy)?;
-    let stale: Vec<_> = changes.iter().filter(|change| change.is_needed()).collect();
-    for Change { path, before, after } in &stale {
-        let Some(before) = before else {
-            say(format!("ERROR drift: {path} is missing"));
-            continue;
-        };
-        say(format!("ERROR drift: {path} does not follow the policy"));
-        let diff = TextDiff::from_lines(before.as_str(), after.as_deref().unwrap_or_default());
-        say(diff.unified_diff().context_radius(1).to_string().trim_end());
+    for change in &changes {
+        let Some(drift) = change.drift() else { continue };
+        say(format!("ERROR drift: {drift}"));
+        if let (Some(before), Some(after)) = (&change.before, &change.after) {
+            let diff = TextDiff::from_lines(before, after);
+            say(diff.unified_diff().context_radius(1).to_string().trim_end());
+        }
     }
-    if stale.is_empty() {
+    if !changes.iter().any(Change::is_needed) {
         say("OK gen claude (the files follow the policy)");
         return Ok(Exit::Green);
     }

@@ -1,10 +1,29 @@
-use crate::cli::{Context, Error, Exit, Result};
+use clap::CommandFactory;
+use clap_complete::Shell;
 
+use crate::cli::context::say;
+use crate::cli::{Cli, Exit};
+
+/// Print the completion script for a shell
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The shell that will load the script
+    shell: Shell,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  verify gen completions bash > ~/.local/share/bash-completion/completions/verify
+  verify gen completions zsh > ~/.zfunc/_verify
+  verify gen completions fish > ~/.config/fish/completions/verify.fish";
 
 impl Args {
-    pub fn run(self, _: &Context) -> Result<Exit> {
-        Err(Error::usage("this command is not built yet", "see `verify --help`"))
+    pub fn run(self) -> Exit {
+        // The generator panics on a closed pipe, so it writes to memory.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "verify", &mut script);
+        say(String::from_utf8_lossy(&script).trim_end());
+        Exit::Green
     }
 }

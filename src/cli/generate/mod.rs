@@ -25,8 +25,8 @@ impl Target {
             Self::Compose(args) => args.run(context),
             Self::Github(args) => args.run(context),
             Self::Schema(args) => args.run(context),
-            Self::Completions(args) => args.run(context),
-            Self::Man(args) => args.run(context),
+            Self::Completions(args) => Ok(args.run()),
+            Self::Man(args) => args.run(),
         }
     }
 }

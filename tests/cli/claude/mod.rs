@@ -2,6 +2,7 @@
 
 mod generate;
 mod shell;
+mod shell_helpers;
 mod texts;
 
 use crate::project::Project;

@@ -6,13 +6,13 @@ use std::path::Path;
 use super::hooks::{Entry, Event};
 use super::merge::{LEDGER, Wanted, merge};
 use super::settings::Settings;
+use super::text_file::read;
 use super::{Error, SETTINGS_FILES, VERIFIER_FILE, instructions, rules, verifier};
 use crate::policy::{Phase, Policy};
 use crate::state::replace_user_file;
 
 const SHARED: &str = SETTINGS_FILES[0];
 const LOCAL: &str = SETTINGS_FILES[1];
-const MAX_BYTES: u64 = 4 << 20;
 
 /// A file as it is, and as it should be. `None` is no file.
 #[derive(Debug)]
@@ -25,6 +25,12 @@ pub struct Change {
 impl Change {
     pub fn is_needed(&self) -> bool {
         self.before != self.after
+    }
+
+    /// What is amiss, if the change is needed.
+    pub fn drift(&self) -> Option<String> {
+        let fault = if self.before.is_none() { "is missing" } else { "does not follow the policy" };
+        self.is_needed().then(|| format!("{} {fault}", self.path))
     }
 
     pub fn apply(&self, root: &Path) -> Result<(), Error> {
@@ -121,21 +127,4 @@ fn plan(
     let before = read(root, path)?;
     let after = change(before.as_deref())?;
     Ok(Change { path, before, after })
-}
-
-pub(super) fn read(root: &Path, path: &str) -> Result<Option<String>, Error> {
-    let unusable = |problem, help| Error::Unusable { path: path.to_owned(), problem, help };
-    let file = root.join(path);
-    let found = match fs_err::metadata(&file) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        found => found?,
-    };
-    if !found.is_file() {
-        return Err(unusable("is not a file", "move it away, then run the command again"));
-    } else if found.len() > MAX_BYTES {
-        return Err(unusable("is larger than 4 MiB", "trim it, then run the command again"));
-    }
-    let text = String::from_utf8(fs_err::read(file)?);
-    text.map(Some)
-        .map_err(|_| unusable("is not UTF-8", "save it as UTF-8, with no byte order mark"))
 }

@@ -6,12 +6,15 @@ use serde_json::{Value, json};
 
 use super::VERIFIER_NAME;
 use super::tools::writing_tools_matcher;
+use crate::engine::longest_duration;
 use crate::policy::Policy;
 
 const CALL: &str = "verify hook claude --event";
 
 /// Seconds. Enough for the first snapshot of a huge tree.
 const TIMEOUT: u64 = 300;
+/// What a hook gets that names none.
+const CLIENT_TIMEOUT: u64 = 600;
 /// The client's timers overflow at 2^31 ms, and then fire at once.
 const LONGEST_TIMEOUT: u64 = 2_000_000;
 
@@ -66,7 +69,7 @@ impl Event {
 
 /// Seconds. A check that writes into the tree makes the hook run the checks a second time.
 pub fn stop_timeout(policy: &Policy) -> u64 {
-    let run: u64 = policy.checks.iter().map(|check| check.timeout.as_secs()).sum();
+    let run = longest_duration(policy, policy.claude.fast_stop).as_secs();
     run.saturating_mul(2).saturating_add(TIMEOUT).min(LONGEST_TIMEOUT)
 }
 
@@ -105,12 +108,13 @@ impl Entry {
 
     /// Whether this is what would be generated, but perhaps for a longer timeout.
     pub fn serves(&self, event: Event, policy: &Policy) -> bool {
-        let enough = event.timeout(policy)..=LONGEST_TIMEOUT;
-        self.timeout().is_some_and(|t| enough.contains(&t) && *self == Self::with_timeout(event, t))
+        (event.timeout(policy)..=LONGEST_TIMEOUT).contains(&self.timeout())
+            && *self == Self::with_timeout(event, self.timeout())
     }
 
-    pub fn timeout(&self) -> Option<u64> {
-        self.hook["timeout"].as_u64()
+    /// Seconds.
+    pub fn timeout(&self) -> u64 {
+        self.hook["timeout"].as_u64().unwrap_or(CLIENT_TIMEOUT)
     }
 
     /// The program and the arguments that the client starts.

@@ -13,6 +13,7 @@ mod rules;
 mod samples;
 mod settings;
 mod shape;
+mod text_file;
 mod tools;
 mod verifier;
 mod weakening;

@@ -1,12 +1,14 @@
 //! A settings file, read as the client reads it.
 
+use std::path::Path;
+
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use serde_json::Value;
 
 use super::hooks::{Entry, Event};
 use super::shape::{Mistyped, first_in_the_way, first_mistyped};
-use super::{Error, SETTINGS_FILES};
+use super::{Error, SETTINGS_FILES, text_file};
 
 pub(super) const BOM: char = '\u{feff}';
 const MEND: &str = "Claude Code ignores the whole file until it is mended; it was left as it is";
@@ -36,6 +38,14 @@ impl Settings {
             Err(error) => (Value::Null, Some(fault(syntax_fault(text, &error)))),
         };
         Self { value, fault, has_bom: whole.starts_with(BOM) }
+    }
+
+    /// The file at `path`, from `root`. One that cannot be read has that for its fault.
+    pub fn read(root: &Path, path: &str) -> Self {
+        match text_file::read(root, path) {
+            Ok(text) => Self::parse(path, text.unwrap_or_default().as_bytes()),
+            Err(error) => Self { fault: Some(error), ..Self::default() },
+        }
     }
 
     /// `text` without its BOM, if our entries can go into it.
