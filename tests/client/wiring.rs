@@ -1,0 +1,48 @@
+//! What the generated settings assume of the client.
+
+use serde_json::json;
+
+use crate::shop::{BYPASS, CODE, Shop, bash, break_code, read, write};
+
+#[test]
+fn without_the_binary_the_tools_work_and_the_human_is_told() {
+    let mut shop = Shop::new("");
+    shop.uninstall_verify();
+    let turns = json!([read(CODE), break_code(), "Done."]);
+    let talk = shop.talk("Tidy the shipping rule.", &json!({"turns": turns}), BYPASS);
+
+    talk.was_blocked_for(&[]).ends("NOT VERIFIED: verify is not installed");
+    assert!(talk.failed_calls().is_empty(), "{talk}");
+}
+
+#[test]
+fn only_tools_that_can_write_fire_the_tool_hooks() {
+    let turns = json!([read(CODE), bash("true"), bash("false"), "Nothing to do."]);
+    let talk = Shop::new("").talk("Look around.", &json!({"turns": turns}), BYPASS);
+
+    let hooks = talk.report["hooks"].as_array().unwrap();
+    assert!(hooks.iter().all(|hook| hook["exit_code"] == 0), "{talk}");
+    let names: Vec<_> = hooks.iter().map(|hook| hook["name"].as_str().unwrap()).collect();
+    let tool_hooks = "PreToolUse:Bash PostToolUse:Bash PreToolUse:Bash PostToolUseFailure:Bash";
+    assert_eq!(names.join(" "), format!("SessionStart:startup UserPromptSubmit {tool_hooks} Stop"));
+}
+
+#[test]
+fn the_client_reads_the_deny_rules_as_the_policy_means_them() {
+    let mut shop = Shop::new("");
+    let policy = r#"
+        checks.none.command = "true"
+        protect.paths = ['app/(shop)/\[id\]', '{é f,g}/*.txt', 'n/[!a]x', 'open/**']
+        protect.except = ["open/cache"]
+    "#;
+    shop.project.write("verify.toml", policy);
+    shop.human("verify gen claude").exits(0);
+    // The rules alone must answer.
+    shop.uninstall_verify();
+    let denied = ["app/(shop)/[id]/page.ts", "é f/a.txt", ".claude/worktrees/w/g/a.txt"];
+    let free = ["app/(shop)/i/page.ts", "src/g/a.txt", "g/a.md", "n/ax", "open/cache/a"];
+    let mut turns: Vec<_> = denied.iter().chain(&free).map(|path| write(path, "x")).collect();
+    turns.push("Done.".into());
+    let talk = shop.talk("Write them.", &json!({"turns": turns}), BYPASS);
+    assert_eq!(talk.failed_calls(), [0, 1, 2], "{talk}");
+}
