@@ -18,15 +18,16 @@ pub fn complaint(output: &[u8], ending: Ending) -> Option<String> {
     let lines = || end.lines().map(str::trim);
     let from_starter = lines().rev().filter(|_| not_started).find_map(starter_complaint);
     let first = lines().find(|line| !line.is_empty()).filter(|_| output.len() <= LAST_BYTES);
-    from_starter.or(first.filter(|line| is_launcher_complaint(line))).map(String::from)
+    from_starter.or(first.filter(|line| is_launcher_complaint(line)).map(String::from))
 }
 
 /// `sh: 1: jest: not found` gives `jest: not found`.
-fn starter_complaint(line: &str) -> Option<&str> {
+fn starter_complaint(line: &str) -> Option<String> {
     let (speaker, said) = line.split_once(": ")?;
     let speaker = speaker.rsplit('/').next()?.split('[').next()?;
-    let is_position = |word: &str| word.trim_start_matches("line ").parse::<u32>().is_ok();
-    let said = said.split_once(": ").filter(|(word, _)| is_position(word)).map_or(said, |s| s.1);
+    let is_noise =
+        |part: &&str| *part == "exec" || part.trim_start_matches("line ").parse::<u32>().is_ok();
+    let said = said.split(": ").skip_while(is_noise).collect::<Vec<_>>().join(": ");
     let causes = ["not found", "No such file or directory", "Permission denied"];
     (STARTERS.contains(&speaker) && causes.iter().any(|cause| said.ends_with(cause)))
         .then_some(said)

@@ -48,8 +48,9 @@ impl Runner<'_> {
         }
         let result = &mut done.result;
         let findings = result.failures.iter().map(|failure| reason::line(failure, REASON_LIMIT));
+        let never_started = result.status == Status::Error && log.is_empty();
         let is_logged = log.close(findings);
-        result.log = path.filter(|_| is_logged);
+        result.log = path.filter(|_| is_logged && !never_started);
         result.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
         done
     }

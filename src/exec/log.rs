@@ -35,6 +35,10 @@ impl Log {
         self.left_out += excess as u64;
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.written == 0
+    }
+
     /// `source`, with all that is read from it logged.
     pub fn recording<R: Read>(&mut self, source: R) -> impl Read {
         Recording { source, log: self }

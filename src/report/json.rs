@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::policy::{CheckResult, Report};
+use crate::policy::{CheckResult, Failure, Report};
 
 pub fn render(report: &Report) -> String {
     let report = json!({
@@ -22,7 +22,7 @@ fn check(check: &CheckResult) -> Value {
         "status": check.status,
         "reason": check.reason,
         "hint": check.hint,
-        "failures": check.failures,
+        "failures": check.failures.iter().map(failure).collect::<Vec<_>>(),
         "failure_count": check.failure_count,
         "tests_run": check.tests_run,
         "flaky": check.flaky,
@@ -31,4 +31,9 @@ fn check(check: &CheckResult) -> Value {
         "duration_ms": check.duration_ms,
         "log": check.log,
     })
+}
+
+fn failure(failure: &Failure) -> Value {
+    let Failure { test, file, line, message, kind, .. } = failure;
+    json!({ "test": test, "file": file, "line": line, "message": message, "kind": kind })
 }

@@ -117,7 +117,11 @@ impl Services<'_> {
         let mut volumes = BTreeMap::new();
         for sibling in containers.iter().copied().filter(|other| is_sibling(other)) {
             let compose = Compose { profile: sibling.profile.clone(), ..compose.clone() };
-            let mounts = Mounts::resolved(&compose.declared_mounts(&sibling.service, self.engine)?);
+            let mounts = match compose.declared_mounts(&sibling.service, self.engine) {
+                Ok(mounts) => Mounts::resolved(&mounts),
+                Err(cause) if sibling.service == container.service => return Err(cause),
+                Err(_) => continue,
+            };
             volumes.insert(
                 sibling.service.clone(),
                 locked_folders::targets(self.locked_folders(), &mounts),
