@@ -19,7 +19,7 @@ pub struct Layer {
 #[derive(Default)]
 pub struct Layers {
     /// Presets come before the file that extends them.
-    pub layers: Vec<Layer>,
+    pub ordered: Vec<Layer>,
     pub sources: Vec<Source>,
     pub files: Vec<RelPath>,
     pub mistakes: Vec<Finding>,
@@ -50,7 +50,7 @@ impl Layers {
             }
         }
         chain.pop();
-        self.layers.push(Layer { document: parsed.document, sources: index..self.sources.len() });
+        self.ordered.push(Layer { document: parsed.document, sources: index..self.sources.len() });
     }
 
     /// `None` for a mistake, and for a preset that its folder already has: applied again, it would

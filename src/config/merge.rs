@@ -62,12 +62,12 @@ pub fn merge(layers: Vec<Layer>, sources: &[Source], mistakes: &mut Vec<Finding>
 
 fn merge_named<T: Field>(
     merged: &mut Named<T>,
-    later: Named<T>,
+    added: Named<T>,
     layer: &Layer,
     mistakes: &mut Vec<Finding>,
 ) {
     let entries = &mut merged.0;
-    for entry in later.0 {
+    for entry in added.0 {
         // Presets side by side in different folders are strangers, whatever their names.
         let pulled_in = |other: &Entry<T>| layer.sources.contains(&other.origin.source);
         match names::find(entries, &entry.name, &entry.folder, pulled_in)[..] {

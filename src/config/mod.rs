@@ -79,8 +79,8 @@ impl Merged {
     }
 
     fn load(read: Reader) -> Self {
-        let Layers { layers, sources, files, mut mistakes, incomplete } = Layers::load(read);
-        let mut document = merge::merge(layers, &sources, &mut mistakes);
+        let Layers { ordered, sources, files, mut mistakes, incomplete } = Layers::load(read);
+        let mut document = merge::merge(ordered, &sources, &mut mistakes);
         let disabled = validate::settle(&mut document, &sources, incomplete, &mut mistakes);
         Self { document, disabled, sources, files, mistakes }
     }

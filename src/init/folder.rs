@@ -39,7 +39,7 @@ impl<'a> Folder<'a> {
         near.into_iter().map(|path| Self { path, ..self.clone() })
     }
 
-    /// This folder and those above it, each with the way there: ``, `../` and so on.
+    /// This folder and those above it, each with the way there: nothing, `../` and so on.
     pub fn upward(&self) -> impl Iterator<Item = (Self, String)> {
         let paths = successors(Some(self.path.clone()), RelPath::parent).enumerate();
         paths.map(|(steps, path)| (Self { path, ..self.clone() }, "../".repeat(steps)))

@@ -33,7 +33,8 @@ pub enum Off {
     Unused,
     NoTests,
     NotInstalled,
-    /// Said in the policy, so that the user can turn the check on once it is mended.
+    Unformatted,
+    /// For this reason, the project's own script cannot be a check.
     Unfit(&'static str),
 }
 
@@ -43,6 +44,7 @@ impl Off {
             Self::Unused => "the project does not use it",
             Self::NoTests => "no test was found",
             Self::NotInstalled => "not installed",
+            Self::Unformatted => "format the code first",
             Self::Unfit(reason) => reason,
         }
     }

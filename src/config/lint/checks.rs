@@ -1,6 +1,6 @@
 //! Checks whose keys do not do what they seem to.
 
-use crate::config::document::{CheckTable, Document, Entry};
+use crate::config::document::{CheckTable, Document, Entry, NO_BREAK_SPACES};
 use crate::config::problem::Finding;
 use crate::config::source::Sourced;
 use crate::config::suggest;
@@ -17,6 +17,9 @@ pub fn warnings(document: &Document) -> Vec<Finding> {
         for Sourced { value, origin } in [&check.command, &check.fast_command].into_iter().flatten()
         {
             let flaw = match value {
+                Command::Shell(line) if line.contains(NO_BREAK_SPACES) => {
+                    Some(("the command holds a no-break space", "retype it as a plain one"))
+                }
                 Command::Shell(line) => {
                     hidden_exit_code(line).filter(|_| !is_judged_otherwise(check))
                 }

@@ -18,9 +18,7 @@ fn inspect(folder: &Folder) -> Stack {
         Choice::new("go-test").only_if(Off::NoTests, || folder.holds("**/*_test.go")),
         Choice::new("go-vet"),
         Choice::new("gofmt")
-            .only_if(Off::Unfit("`gofmt -l .` lists files to format first"), || {
-                runs(r#"listed=$(gofmt -l .) && test -z "$listed""#)
-            }),
+            .only_if(Off::Unformatted, || runs(r#"listed=$(gofmt -l .) && test -z "$listed""#)),
         Choice::new("golangci-lint")
             .only_if(Off::Unused, || folder.has_any(&golangci))
             .only_if(Off::NotInstalled, || {

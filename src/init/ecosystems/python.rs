@@ -14,6 +14,8 @@ const MANIFESTS: [&str; 6] =
     ["pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt", "manage.py"];
 const SETTINGS: [&str; 3] = ["pyproject.toml", "setup.cfg", "tox.ini"];
 const TESTS: &str = "**/{test_*,*_test,tests}.py";
+const FORMATTERS: [(&str, &str); 2] =
+    [("ruff-format", "ruff format --check --no-cache"), ("black", "black --check .")];
 /// How the preset's commands find the project's environment.
 const OWN_ENVIRONMENT: &str = r#"PATH="$PWD/.venv/bin:$PWD/venv/bin:$PATH""#;
 
@@ -28,9 +30,8 @@ fn inspect(folder: &Folder) -> Stack {
     let launcher = launcher(folder);
     let start = launcher.as_deref().unwrap_or(OWN_ENVIRONMENT);
     // `poetry run` would create an environment, so only a search path is tried out.
-    let is_installed = |tool: &str| {
-        !start.starts_with("PATH=") || folder.runs(&format!("{start} {tool} --version"))
-    };
+    let runs =
+        |script: &str| !start.starts_with("PATH=") || folder.runs(&format!("{start} {script}"));
     let check = |name, usual: &str, own: Option<String>| {
         let differs = own.is_some() || launcher.is_some();
         Choice::new(name)
@@ -43,7 +44,7 @@ fn inspect(folder: &Folder) -> Stack {
     } else {
         (
             vec![pytest.only_if(Off::NoTests, || folder.holds(TESTS))],
-            is_installed("python3 -m pytest"),
+            runs("python3 -m pytest --version"),
         )
     };
     let sets = |table: &str| folder.mentions(SETTINGS, &format!(r"^\[(tool\.)?{table}[.\]]"));
@@ -73,7 +74,10 @@ fn inspect(folder: &Folder) -> Stack {
     checks.extend(linters.map(|(tool, is_set_up, choice)| {
         // With no environment yet, whatever is set up is expected to come with it.
         let choice = choice.only_if(Off::Unused, || is_set_up);
-        choice.only_if(Off::NotInstalled, || !is_ready || is_installed(tool))
+        let choice =
+            choice.only_if(Off::NotInstalled, || !is_ready || runs(&format!("{tool} --version")));
+        let formatting = FORMATTERS.iter().find(|(name, _)| *name == choice.name && is_ready);
+        choice.only_if(Off::Unformatted, || formatting.is_none_or(|(_, script)| runs(script)))
     }));
     let install = if folder.upward().any(|(above, _)| above.has("uv.lock")) {
         "run `uv sync`"

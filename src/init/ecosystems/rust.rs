@@ -25,9 +25,7 @@ fn inspect(folder: &Folder) -> Stack {
             .only_if(Off::NotInstalled, || runs("cargo clippy --version")),
         Choice::new("rustfmt")
             .only_if(Off::NotInstalled, || runs("cargo fmt --version"))
-            .only_if(Off::Unfit("`cargo fmt --all` has changes to make first"), || {
-                runs("cargo fmt --all --check")
-            }),
+            .only_if(Off::Unformatted, || runs("cargo fmt --all --check")),
     ];
     Stack {
         install: (!is_ready).then(|| "install Rust".to_owned()),

@@ -28,7 +28,7 @@ fn init(files: &[(&str, &str)]) -> Done {
     let project = project(files);
     let mut done = project.verify(&["init"]);
     project.verify(&["lint-config", "--strict"]).exits(0);
-    done.stdout += &format!("--- verify.toml\n{}", project.read("verify.toml"));
+    done.stdout.extend(["--- verify.toml\n", &project.read("verify.toml")]);
     done
 }
 

@@ -16,7 +16,7 @@ fn each_limit_is_named_when_it_is_passed() {
     for (rest, message) in [
         ("#".repeat(300 << 10), "verify.toml is larger than 256 KiB"),
         (format!("env = {}", "[".repeat(100_000)), "invalid TOML"),
-        (format!("env.{} = 1", ["a"; 50_000].join(".")), "invalid TOML"),
+        (format!("env{} = 1", ".a".repeat(50_000)), "invalid TOML"),
         (format!("fail_if = '{}'", "a".repeat(4097)), "longer than 4096 bytes"),
         (format!("fail_if = '{}'", "(".repeat(4000)), "invalid regex"),
         (r"fail_if = '(\w{100}){100}'".to_owned(), "compiles to more than 10 MiB"),

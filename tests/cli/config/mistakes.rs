@@ -53,7 +53,10 @@ fn every_mistake_is_shown_at_once_in_its_own_file() {
 }
 
 /// Lines to put under a valid check, then what the message and its fix must say.
-const MISTAKES: [(&str, &str, &str); 36] = [
+const MISTAKES: [(&str, &str, &str); 39] = [
+    ("hint\u{a0}= 'a'", "invalid TOML", "no-break space"),
+    ("hint = “a”", "invalid TOML", "curly quotes"),
+    ("hint = 'a'\rdir = 'b'", "invalid TOML", "not CR alone"),
     ("timout = '5m'", "unknown key `timout`", "did you mean `timeout`?"),
     ("depends_on = []", "unknown key `depends_on`", "did you mean `needs`?"),
     ("colour = true", "unknown key `colour`", "use one of: command, "),

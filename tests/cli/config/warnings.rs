@@ -11,7 +11,8 @@ fn project() -> Project {
 }
 
 /// Lines to put under a valid check, and the one warning that they earn.
-const SUSPECT: [(&str, &str); 20] = [
+const SUSPECT: [(&str, &str); 21] = [
+    ("fast_command = 'make\u{a0}test'", "a no-break space"),
     ("[protect]\ntests = ['test/**']", "did you mean `tests/**`?"),
     ("[protect]\ntests = ['*.py']", "did you mean `**/*.py`?"),
     ("[protect]\npaths = ['src/App']", "did you mean `src/app`?"),
