@@ -8,7 +8,7 @@ const TAIL_LINES: usize = 100;
 pub struct Block {
     head: Vec<u8>,
     tail: VecDeque<Vec<u8>>,
-    /// The line that the rule's `above` found.
+    /// The line that the rule's `above` found, or all that a digest needs from before the head.
     pub above: Vec<u8>,
     pub body_lines: usize,
 }

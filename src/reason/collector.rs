@@ -3,6 +3,7 @@
 use std::ptr;
 
 use super::block::Block;
+use super::digest::{context, digest};
 use super::extract::Extractor;
 use super::findings::Findings;
 use super::format::{Rank, Rule};
@@ -83,10 +84,13 @@ impl<'a> Collector<'a> {
         let above = self.heading(rule, earlier);
         let is_under = rule.under.is_empty() || regexes.is_match(rule.under, above);
         let is_exempt = |text: &[u8]| !text.is_empty() && regexes.is_match(rule.unless, text);
-        if !is_under || is_exempt(line) || (is_strict(rule) && is_exempt(above)) {
+        if !is_under || is_exempt(line) || is_exempt(above) {
             return false;
         }
         let mut block = Block::new(line, above);
+        if rule.rank.is_guess() {
+            block.above = context(earlier.since(0));
+        }
         self.logged(rule, line, earlier).into_iter().for_each(|logged| block.push(logged));
 
         let ends_previous = !rule.stacks || self.open.len() >= MOST_STACKED;
@@ -153,7 +157,7 @@ impl<'a> Collector<'a> {
     fn close(&mut self, rule: &Rule, mut block: Block) -> bool {
         let (extractor, text) = (self.extractor, block.take_text());
         let is_whole = rule.requires.is_empty() || extractor.regexes.is_match(rule.requires, &text);
-        let is_exempt = || is_strict(rule) && extractor.regexes.is_match(rule.unless, &text);
+        let is_exempt = || !rule.rank.is_guess() && extractor.regexes.is_match(rule.unless, &text);
         if !is_whole || self.is_outranked(rule) || is_exempt() {
             return false;
         }
@@ -165,7 +169,11 @@ impl<'a> Collector<'a> {
         if self.rank.replace(rule.rank) != Some(rule.rank) {
             self.findings = Findings::default();
         }
-        self.findings.push(extractor.failure(rule, &text, &block.above));
+        self.findings.push(if rule.rank.is_guess() {
+            digest(extractor, &block.above, &text)
+        } else {
+            extractor.failure(rule, &text, &block.above)
+        });
         true
     }
 
@@ -176,16 +184,13 @@ impl<'a> Collector<'a> {
 
     /// Inside another failure's body, a word like "error" is quoted code or prose.
     fn is_quoted(&self, rule: &Rule) -> bool {
-        !is_strict(rule)
-            && self.open.iter().any(|(open, _)| is_strict(open) && open.requires.is_empty())
+        let quotes = |open: &Rule| {
+            open.requires.is_empty() && (!open.rank.is_guess() || open.rank <= rule.rank)
+        };
+        rule.rank.is_guess() && self.open.iter().any(|(open, _)| quotes(open))
     }
 
     fn is_full(&self, rule: &Rule) -> bool {
         self.rank == Some(rule.rank) && self.findings.is_full()
     }
-}
-
-/// Whether `unless` applies around the head too. A guess takes in lines that are not its own.
-fn is_strict(rule: &Rule) -> bool {
-    !rule.rank.keeps_first_only()
 }

@@ -10,8 +10,8 @@ use super::regexes::{Regexes, number, roles};
 use super::text::{MESSAGE_LIMIT, cut, one_line};
 use crate::policy::{Failure, FailureKind};
 
-const SOUNDS_LIKE_ASSERTION: &str = r"(?is)assert|\b(?:expected|want(?:ed)?)\b.*\b(?:got|actual|received|but|to \w+)\b|\b(?:got|actual)\b.*\b(?:expected|want)";
-const SOUNDS_LIKE_ERROR: &str = r"(?i)syntax|pars(?:e|ing) ?error|(?:import|name|type|reference|attribute)error|undefined (?:reference|method|local|variable|name)|undeclared|not found|cannot find|no such|\berror(?:\[\w+\]| TS\d+)?:";
+const SOUNDS_LIKE_ASSERTION: &str = r"(?is)assert|\bexpect\(|\b(?:expected|want(?:ed)?)\b.*\b(?:got|actual|received|but|to \w+)\b|\b(?:got|actual)\b.*\b(?:expected|want)";
+const SOUNDS_LIKE_ERROR: &str = r"(?i)syntax|pars(?:e|ing) ?error|(?:import|name|type|reference|attribute)error|undefined (?:reference|method|local|variable|name)|undeclared|not found|cannot find|no such|\berror(?:\[\w+\]| TS\d+)?: (?:[^ae]|a[^s]|e[^x])";
 const TEST_FILE: &str =
     r"(?:^|[/._-])(?i:tests?|specs?)(?:[/._-]|$)|(?:Tests?|Spec)\.|\.(?:t|bats)$";
 const EXCERPT_LINES: usize = 5;
@@ -120,12 +120,11 @@ impl<'a> Extractor<'a> {
 
     pub fn failure(&self, rule: &Rule, block: &[u8], above: &[u8]) -> Failure {
         let mut draft = self.draft(rule, block, above);
-        let excerpt = draft.excerpt.take().unwrap_or_default();
+        let excerpt = draft.excerpt.take().filter(|_| draft.message.is_none()).unwrap_or_default();
         let prose =
             excerpt.lines().filter(|line| !self.regexes.is_match(NO_PROSE, line.as_bytes()));
         draft.more.extend(prose.take(EXCERPT_LINES).map(|line| line.trim().to_owned()));
-        draft.frames =
-            [block, above].iter().flat_map(|text| self.frames(rule.frames, text)).collect();
+        draft.frames = self.frames(rule.frames, block);
         let kind = self.kind(rule.kind, block, || draft.full_message());
         self.finish(&draft, kind)
     }

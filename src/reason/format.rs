@@ -47,7 +47,7 @@ impl Step {
 /// - `test`, `test_file`, `file`, `line`, `message`
 /// - `suite`: put before the test's name
 /// - `more`: added to the message, each time; `label` likewise, after a colon
-/// - `excerpt`: lines of which the first few that are prose are added to the message
+/// - `excerpt`: lines of which the first few that are prose stand in for a message
 /// - `boxed`: a message that is wrapped in mid-word, between margins of two columns
 /// - `wrapped`: a message that is wrapped at spaces, and inside a word that fills a row
 pub struct Rule {
@@ -145,6 +145,11 @@ pub enum Rank {
 }
 
 impl Rank {
+    /// Whether the head is only a guess, around which a digest is made.
+    pub fn is_guess(self) -> bool {
+        matches!(self, Self::Labelled | Self::Worded)
+    }
+
     /// Whether further failures of this rank tend to repeat the first or sum it up.
     pub fn keeps_first_only(self) -> bool {
         matches!(self, Self::Boxed | Self::Labelled | Self::Worded)

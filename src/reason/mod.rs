@@ -2,18 +2,18 @@
 //!
 //! `window` cleans the output piece by piece, `scanner` offers its lines to the `formats` and
 //! `custom` to the check's own regexes. `collector` gathers what a rule matches, and `extract`
-//! makes a failure of it.
+//! makes a failure of it, or `digest` does when the tool is unknown.
 
 mod block;
 mod collector;
 mod cues;
 mod custom;
+mod digest;
 mod extract;
 mod findings;
 mod format;
 mod formats;
 mod junit;
-mod last_words;
 mod paths;
 mod regexes;
 mod scanner;

@@ -3,10 +3,10 @@
 use super::Reading;
 use super::collector::{Collector, Earlier};
 use super::cues::{Cues, Listener};
+use super::digest::{context, digest};
 use super::extract::Extractor;
 use super::format::{Mark, Rank};
 use super::formats::FORMATS;
-use super::last_words::LastWords;
 use super::regexes::{number, roles};
 use super::tally::{Tally, tests_run};
 use super::window::{LINE_LIMIT, Window, clipped, last_drawn};
@@ -21,7 +21,7 @@ pub struct Scanner<'a> {
     /// One for each format.
     tallies: Vec<Tally>,
     collector: Collector<'a>,
-    last_words: LastWords,
+    last_words: Vec<u8>,
 }
 
 impl<'a> Scanner<'a> {
@@ -32,7 +32,7 @@ impl<'a> Scanner<'a> {
             cues: None,
             tallies: vec![Tally::default(); FORMATS.len()],
             collector: Collector::new(extractor),
-            last_words: LastWords::default(),
+            last_words: Vec::new(),
         }
     }
 
@@ -45,7 +45,8 @@ impl<'a> Scanner<'a> {
         self.scan_lines(&cues, window);
         self.cues = Some(cues);
         if self.failed {
-            self.last_words.note(text);
+            self.last_words.extend(context(text));
+            self.last_words = context(&self.last_words);
         }
     }
 
@@ -54,11 +55,8 @@ impl<'a> Scanner<'a> {
             |field: fn(&Tally) -> u64| self.tallies.iter().map(field).fold(0, u64::saturating_add);
         let (failed, errors) = (sum(|tally| tally.failed), sum(|tally| tally.errors));
         let (rank, mut findings) = self.collector.finish();
-        if findings.is_empty() {
-            self.last_words
-                .failure(self.extractor)
-                .into_iter()
-                .for_each(|last| findings.push(last));
+        if findings.is_empty() && !self.last_words.is_empty() {
+            findings.push(digest(self.extractor, &self.last_words, &[]));
         }
         // A failure that the runner counted and no rule found may be of any kind.
         let all_found = failed <= findings.seen;

@@ -1,42 +1,69 @@
-//! What is left to go by when no format is recognised.
+//! What is left to go by when no format is recognised: how tools word things.
 
-use super::shapes::ANY_FRAMES;
-use crate::reason::format::{Format, Kind, Rank, Rule};
+use crate::reason::format::{Format, Rank, Rule};
 
-macro_rules! sign_off {
+/// What wrappers print around a tool, and quoted code.
+macro_rules! framing {
     () => {
-        r"^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|\[|Entering|Leaving)|npm (?:ERR!|error) (?:code|path|command|A complete|Lifecycle|workspace|location|$)|error Command failed|info Visit| ?.?ELIFECYCLE|Script .* (?:returned with|was called)|exit status \d|> |[ -/:-@\[-`{-~]*$)"
+        concat!(
+            r"^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|\[|Entering|Leaving)|error Command failed|info Visit",
+            r"|npm (?:ERR!|error)(?: (?:code|path|command|A complete|Lifecycle|workspace|location)|$)|\W*ELIFECYCLE",
+            r"|Script .* (?:returned with|was called)|exit status \d|> )",
+            r"|^[\s>=]*L?\d+ ?(?:\||│|: )|^\s*(?:\||│)[ ^~\d]*$",
+        )
     };
 }
 
-/// What wrappers print around a tool.
-pub const SIGN_OFF: &str = sign_off!();
+/// Successes, counts and remarks, whatever words they hold.
+macro_rules! routine {
+    () => {
+        concat!(
+            r"^\s*(?:ok |PASS|✓|✔|⚠)|(?:\.\.\. ?|: | )(?:ok|OK|PASSED|Passed)\b[^A-Za-z]*$|^\W*FAIL(?:ED|URES)?\W*$",
+            r"|(?i:(?:^|[\s(])(?:\d+|no|without) (?:\w+ )?(?:errors?|fail\w*|passed|problems?)\b)",
+            r"|(?i:\b(?:errors?|fail\w*|undefined|missing|invalid)[:=] ?\d+(?:$|[,)]| [A-Z]?[a-z]+[:=]))",
+            r"|^\W*(?i:info|debug|note)\b|\[(?i:info|debug)\]|\b(?:INFO|DEBUG)\b|warnings (?:found|being treated)",
+        )
+    };
+}
 
-/// Sign-offs, successes, counts and quoted code, whatever words they hold.
-const NO_CAUSE: &str = concat!(
-    sign_off!(),
-    r"|^\s*(?:ok |PASS|✓|✔|⚠|\d* *(?:\||│))|(?:\.\.\. ?|: | )(?:ok|OK|PASSED|Passed)\b[^A-Za-z]*$",
-    r"|(?i:\b(?:\d+|no|without) (?:\w+ )?(?:errors?|fail\w*)\b|\b(?:errors?|fail\w*|undefined|missing|invalid)[:=] ?\d+(?:$|[, ]))",
-    r"|^\W*(?i:warn|info|debug|note)|\[(?i:info|debug)\]|\b(?:INFO|DEBUG)\b|^FAIL(?:ED|URES)?!?$",
-);
+macro_rules! complaint {
+    () => {
+        concat!(
+            r"(?:^|[^\w/.=-])(?i:errors?|fail(?:ed|ure|s)?|cannot|could(?: not|n't)|can't|unable to|denied|refused",
+            r"|not (?:found|met|allowed|exist)|no such|invalid|missing|(?:un)?expected|undefined|unknown|unrecogni[sz]ed",
+            r"|assert(?:ion)?|must|instead of|mismatch|timed out|segmentation fault|\*\*\* \w+)(?:[^\w/.-]|\.(?: |$)|$)",
+        )
+    };
+}
 
-/// Sign-offs, rules, stack frames, quoted code and lone places.
+/// Wrappers' lines, quoted code, rules, stack frames and lone places.
 pub const NO_PROSE: &str = concat!(
-    sign_off!(),
-    r"|^[^0-9A-Za-z]*$|^[\s>]*\d+ ?(?:[:|]|│)|^[#\s]*(?:at |from |#\d+ )|^\W*\S+:\d+\S*$|(?i)^\s*(?:stack|traceback)",
+    framing!(),
+    r"|^[^0-9A-Za-z]*$|^[#\s]*(?:at \S|from \S+:\d|#\d+ )|^\W*\S+[: ]\d+:\d+\S*(?:  .*)?$|^\W*\S+\.\w+:\d+(?::in .*'|\S*)$",
+    r"|^\s*(?i:stack ?(?:trace)?|(?:stack )?traceback.*):$",
 );
 
+/// Also progress and timings.
+pub const ROUTINE: &str = concat!(
+    routine!(),
+    r"|^\W*(?i:(?:check|runn|load|compil|build|scann|start|us|process|lint|install)ing|started|loaded|finished|all finished",
+    r"|done|took|time|ran|scanned|checked|found \d+|total|snapshots|tests?:|test suites)\b|^[.FEsS]+ *(?:\[.*\])?$|^[^|]*(?: \|[^|]*){4}",
+);
+
+pub const COMPLAINT: &str = complaint!();
+
+/// A line that only names what failed, or announces it, and leaves the cause to those below.
+pub const ANNOUNCES: &str = r":\s*$|FAIL|[Ff]ailed\W*(?:[\d.]+ ?\w+\W*)?$|^\W*(?i:fail)|^\s*(?:✗|✘|✖|×)|^\s*== .* ==$|occurred";
+
+pub const LONE_NAME: &str = r"^\s*\S+[A-Z_./]\S+$";
+
+/// A line number below the name of a file.
+pub const ROW_NUMBER: &str = r"^\s*(?:L:? *|[Ll]ine:? )(?<line>\d+)";
+
+/// The body is what a digest is made from.
 const SENTENCE: Rule = Rule {
-    unless: NO_CAUSE,
+    unless: concat!(framing!(), "|", routine!(), r"|^\W*(?i:warn)"),
     lines: 40,
-    details: &[
-        // A line that only names what failed, or announces it, leaves the cause to those below.
-        r"\A(?:.*(?::|FAIL.*|[Ff]ailed\W*(?:[\d.]+ ?\w+\W*)?)|\W*(?i:fail).*|\s*(?:✗|✘|✖|×).*)\n(?<excerpt>(?s:.+))",
-        r"\A.*\n(?<excerpt>(?:[ \t]+.*\n)+)",
-    ],
-    above: r"\S",
-    frames: ANY_FRAMES,
-    kind: Kind::Guess,
     ..Rule::LINE
 };
 
@@ -47,13 +74,19 @@ pub const ANY_TOOL: Format = Format {
         Rule {
             cues: &[" line "],
             head: r#"^(?<message>(?:.*?[\s'"])??(?<file>[^\s:'"]+)['"]?[:,]? (?:on |at )?line (?<line>\d+)\b.*)"#,
-            unless: r#"^\W*(?i:file|at|in|from) .* line \d+(?:, in \S+)?\W*$|(?i:warning)"#,
+            unless: r"^\W*(?i:file|at|in|from) .* line \d+(?:, in \S+)?\W*$|(?i:warning)",
             rank: Rank::Placed,
             ..Rule::LINE
         },
         Rule {
-            cues: &["rror", "RROR", "atal", "ATAL", "FAIL", "*Failed", "✗", "✘", "✖", "×"],
-            head: r"^(?<message>(?:.*[\s\[:=*])?(?:(?:\w*[Ee]rror|[Ff]atal)(?:\[\w+\])?[:\]]|(?:ERROR|FATAL|FAIL|FAILED|FAILURE|\*Failed|Error (?:at|in|on|near))\b).*|\s*(?:✗|✘|✖|×) .+)",
+            cues: &[
+                "rror", "RROR", "atal", "ATAL", "FAIL", "Failure", "*Failed", "ASSERT", "✗", "✘",
+                "✖", "×",
+            ],
+            head: concat!(
+                r"(?:^|[\s\[(:=*/])(?:(?:\w*[Ee]rror|[Ff]atal|Failure)(?:\[\w+\])?[:\])]",
+                r"|(?:ERROR|FATAL|FAIL(?:ED|URE)?|ASSERT|\*Failed|Error (?:at|in|on|near))\b)|^\s*(?:✗|✘|✖|×) .",
+            ),
             rank: Rank::Labelled,
             ..SENTENCE
         },
@@ -61,12 +94,9 @@ pub const ANY_TOOL: Format = Format {
             cues: &[
                 "rror",
                 "ail",
-                "annot",
-                "ould not",
-                "ouldn't",
-                "an't",
+                "not ",
+                "n't",
                 "nable to",
-                "not found",
                 "o such",
                 "enied",
                 "efused",
@@ -74,14 +104,17 @@ pub const ANY_TOOL: Format = Format {
                 "issing",
                 "xpected",
                 "ndefined",
+                "nknown",
+                "nrecogni",
                 "ssert",
-                "fault",
+                "must",
+                "instead of",
+                "ismatch",
+                "timed out",
+                "n fault",
                 "*** ",
             ],
-            head: concat!(
-                r"^(?<message>(?:.*[^\w/.=-])?(?i:error|fail(?:ed|ure|s)?|cannot|could(?: not|n't)|can't|unable to|not found|no such",
-                r"|denied|refused|invalid|missing|(?:un)?expected|undefined|assertion|segmentation fault|\*\*\* \w+)(?:[^\w/.-].*|\.(?: .*)?)?)$",
-            ),
+            head: COMPLAINT,
             rank: Rank::Worded,
             ..SENTENCE
         },

@@ -70,7 +70,7 @@ pub const VITEST: Format = Format {
 };
 
 const NODE_ASSERTION: Kind = Kind::AssertionIf(
-    r"ERR_ASSERTION|AssertionError|^ +operator: (?:[^e]|eq)|' failed|Failed test",
+    r"ERR_ASSERTION|AssertionError|^ +operator: (?:[^e]|eq)|' failed|Failed test|^ +severity: .*\n +actual *: [^u]",
 );
 
 /// The Test Anything Protocol, and the summary that both reporters of `node --test` print.
@@ -96,6 +96,7 @@ pub const TAP: Format = Format {
                 r"^ +error: \|-\n(?<message>(?s:.*?))^ +(?:code|name|stack): ",
                 r#"^ +(?:error|message): ['"]?(?<message>.*?)['"]?$"#,
                 r"^ +(?<message>operator: .*\n +expected:(?s:.*?))^ +(?:at|stack): ",
+                r"^ +severity: .*\n(?<more> +actual *: .*\n +expected: .*)",
                 r"^# \(in test file .*\n#(?<message>.*)(?:\n#(?<more>.*))?",
                 r"^ *#(?<message>.+)(?:\n *#(?<more>.+))?(?:\n *#(?<more2>.+))?(?:\n *#(?<more3>.+))?",
             ],

@@ -11,7 +11,7 @@ mod shapes;
 mod symfony;
 
 use super::format::Format;
-pub use fallback::{NO_PROSE, SIGN_OFF};
+pub use fallback::{ANNOUNCES, COMPLAINT, LONE_NAME, NO_PROSE, ROUTINE, ROW_NUMBER};
 pub use python::PYTEST_FRAMES;
 pub use shapes::ANY_FRAMES;
 

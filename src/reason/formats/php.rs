@@ -14,7 +14,7 @@ const ENTRY: Rule = Rule {
     details: &[
         r"\A.*\n(?<message>.+)",
         r"\A.*\n[\w\\]+: .*\n(?<more>(?:[^-\n].*\n){1,3})",
-        r"\A.*\n.+\n(?<more>(?:[A-Z][a-z].*\n){1,2})",
+        r"\A.*\n.+\n(?<more>(?:[A-Z][\w\\]+:? .*\n){1,2})",
         r"^(?<more>Failed asserting .*)(?:\n(?: .*\n)*(?<more2>[)\]] .+))?",
         r"^@@ @@\n(?: .*\n)*(?<more>(?:[-+].*\n){1,4})",
         r"^Caused by\n(?<more>.+)",

@@ -9,11 +9,17 @@ pub const NUMBERS_AFTER_SPACES: &[&str] =
 pub const LINE_NUMBERS: &[&str] =
     &[":1", ":2", ":3", ":4", ":5", ":6", ":7", ":8", ":9", ":[", "): "];
 
-/// `file:line`, `file(line)` or `file line N`, anywhere in a line.
-pub const ANY_FRAMES: Frames = Frames::InnermostFirst(concat!(
-    r#"(?:^|[\s(\['"=])(?<file>(?:file://)?/[^:()\[\]'"\n]+?|[^\s:()\[\]'"=]+\.\w+)"#,
-    r#"(?::\[?|\(|['"]?[,:]? (?:on |at )?\(?[Ll]ine:? )(?<line>\d+)"#,
-));
+/// `file:line`, `file(line)`, `file line N` or `file line:column`, anywhere in a line.
+macro_rules! any_frame {
+    () => {
+        concat!(
+            r#"(?:^|[\s(\['"=])(?<file>(?:file://)?/[^:()\[\]'"\n]+?|[^\s:()\[\]'"=]+\.\w+)"#,
+            r#"(?:(?::\[?| ?\(|['"]?[,:]? (?:on |at )?\(?[Ll]ine:? )(?<line>\d+)| (?<line2>\d+):\d)"#,
+        )
+    };
+}
+
+pub const ANY_FRAMES: Frames = Frames::InnermostFirst(any_frame!());
 
 /// `file:line:column:` and its variants at the start of a line, after at most a tool's name or tag.
 macro_rules! placed {
@@ -32,8 +38,8 @@ const ROW: Rule =
 
 /// A message with an arrow to its place on the next line, then the code.
 const ARROW: Rule = Rule {
-    cues: &["--> ", "┌─ ", "╭─["],
-    head: r"^ *(?:--> |┌─ |╭─\[)(?<file>[^:]+):(?<line>\d+)",
+    cues: &["--> ", "┌─ ", "╭─[", ",-["],
+    head: r"^ *(?:--> |┌─ |╭─\[|,-\[)(?<file>[^:]+):(?<line>\d+)",
     until: r"^\S*[A-Za-z]|^$",
     details: &[r"\| [ |_-]*\^[-^]* (?<label>\S.*)"],
     above: r"^ *(?<message>\S.*)",
@@ -98,7 +104,7 @@ pub const DIAGNOSTICS: Format = Format {
         Rule {
             cues: LINE_NUMBERS,
             head: placed!(r"(?:: ?| - | +)(?<message>[^\s\d].*?)(?: (?:━)+)?$"),
-            unless: r"\A.*?\d[)\]]?(?::| -)? ?\[?(?:\w*[Ww]arning|note|info|hint)\b|\A\s+(?:at|from) ",
+            unless: r"\A.*?\d[)\]]?(?::| -)? ?\[?(?:\w*[Ww]arning|note|info|hint)\b|\A\s+(?:at |from |\S+\d )|\A\S+:in [`'][^']*'$",
             until: r"^ *(?:\d* *(?:\||│)|\^|from )|:\d+:",
             lines: 4,
             // The head may only announce the message.
@@ -116,7 +122,7 @@ pub const TRACES: Format = Format {
         // Failed tests as a numbered list, each with its message and its stack.
         Rule {
             cues: NUMBERED,
-            head: r"^ *\d+\) (?:Failure:|Error:|(?<suite>\S.*))$",
+            head: r"^ *\d+\) (?:Failure:|Error:|(?:\S+:\d+ › )?(?<suite>\S.*?)(?: (?:─)+)?) *$",
             unless: r"\A *\d+\) Skipped|^ +\d+ (?:passing|failing)|^Pending:|^There w\w+ \d+ (?:risky|skipped|incomplete|warning|PHPUnit)|triggered .*:$|\A.*::",
             above: r"^\S.*:$",
             until: r"^Finished in |^\d+ (?:runs|specs?|examples?|tests?), |^FAILURES",
@@ -124,9 +130,10 @@ pub const TRACES: Format = Format {
             details: &[
                 r"\A *\d+\) (?:Failure|Error):\n(?<test>\S+?)(?: \[.*\])?:\n(?<message>(?s:.*?))(?:^\s*$|^ +\S+:\d+|\z)",
                 r"\A.*\n(?<test>(?: {7,}.*\n)*? {7,}.*):\n",
-                r"\A.*\n(?:(?: {7,}.*\n)*? {7,}.*:\n)?\s*(?:Message:|Failure/Error:.*)?(?<message>(?s:.*?))(?:^\s*(?:at |# |Stack:|\d+\) )|\z)",
+                r"\A.*\n(?:(?: {7,}.*\n)*? {7,}.*:\n)?\s*(?:Message:|Failure/Error:.*)?(?<excerpt>(?s:.*?))(?:^\s*(?:at |# |Stack:|stacktrace:|\d+\) )|\z)",
             ],
-            frames: ANY_FRAMES,
+            // A place in the head, or alone below it, is where the test is declared.
+            frames: Frames::InnermostFirst(concat!(r"\A.*(?:\n +\S+:\d+$)?|", any_frame!())),
             kind: Kind::Guess,
             lines: 300,
             rank: Rank::Listed,
