@@ -62,6 +62,13 @@ impl Instance {
         Path::new(self.label("project.working_dir")?).canonicalize().ok()
     }
 
+    /// The files that it was started with: the project's own, and those that `verify` wrote.
+    pub fn files(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        let list = self.label("project.config_files").unwrap_or_default();
+        let is_own = |file: &PathBuf| !file.parent().is_some_and(|dir| dir.ends_with(WORK_FOLDER));
+        list.split(',').map(PathBuf::from).partition(is_own)
+    }
+
     fn label(&self, name: &str) -> Option<&str> {
         self.config.labels.get(&format!("com.docker.compose.{name}")).map(String::as_str)
     }
@@ -115,9 +122,7 @@ impl Compose {
         let started_with = || {
             let instance =
                 instance.filter(|one| one.home().is_some_and(|home| self.is_near(&home)))?;
-            let files = instance.label("project.config_files")?.split(',').map(PathBuf::from);
-            let theirs = |file: &PathBuf| file.parent().is_some_and(|p| !p.ends_with(WORK_FOLDER));
-            Some(files.filter(theirs).collect::<Vec<_>>()).filter(|f| f.iter().all(|f| f.is_file()))
+            Some(instance.files().0).filter(|files| files.iter().all(|file| file.is_file()))
         };
         let named_by_variable = || {
             let variables = engine.ask(&self.call(&["config", "--environment"])).ok()?;

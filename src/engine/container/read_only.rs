@@ -110,10 +110,11 @@ impl Services<'_> {
             (&other.project_dir, &other.files) == (&container.project_dir, &container.files)
         };
         let Some(first) = containers.iter().position(is_sibling) else { return Ok(None) };
-        let compose = match self.find(container) {
-            Ok(service) => service.compose.spelled_out(service.instance.as_ref(), self.engine),
-            Err(_) => Compose::of(container, self.root).spelled_out(None, self.engine),
+        let (compose, instance) = match self.find(container) {
+            Ok(service) => (service.compose, service.instance),
+            Err(_) => (Compose::of(container, self.root), None),
         };
+        let mut compose = compose.spelled_out(instance.as_ref(), self.engine);
         let mut volumes = BTreeMap::new();
         for sibling in containers.iter().copied().filter(|other| is_sibling(other)) {
             let compose = Compose { profile: sibling.profile.clone(), ..compose.clone() };
@@ -133,8 +134,11 @@ impl Services<'_> {
         }
         let suffix = if first == 0 { String::new() } else { format!("-{}", first + 1) };
         let path = RelPath::new(&format!("{WORK_FOLDER}/compose.lock{suffix}.yaml"));
-        let files = compose.files.iter().cloned().chain([path.under(self.root)]).collect();
-        let compose = Compose { files, ..compose };
+        // Worktrees share a service, and each has an override of its own.
+        let ours = path.under(self.root);
+        let applied = instance.iter().flat_map(|instance| instance.files().1);
+        compose.files.extend(applied.filter(|file| *file != ours && file.is_file()));
+        compose.files.push(ours);
         Ok(Some(Override {
             path,
             yaml: yaml(&volumes),

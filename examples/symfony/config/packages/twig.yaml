@@ -1,0 +1,2 @@
+twig:
+    strict_variables: true

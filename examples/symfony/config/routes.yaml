@@ -1,0 +1,3 @@
+cart:
+    path: /cart/{cents}
+    controller: App\Controller\CartController::show

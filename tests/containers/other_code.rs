@@ -1,0 +1,81 @@
+//! Never a green from code other than this worktree's.
+
+use crate::stack::{MOUNTED, Stack, compose_file};
+
+const CHECK: &str = "[checks.unit]\ncommand = 'grep good src/state'\n";
+const COMMIT: &str = "git init -q; git add .; git commit -qm start";
+
+fn sound(keys: &str) -> Stack {
+    let stack = Stack::stopped(keys, CHECK);
+    stack.write("src/state", "good");
+    stack
+}
+
+#[test]
+fn a_folder_above_or_a_link_to_the_worktree_will_do() {
+    sound("volumes: ['..:/all']").sh("docker compose up -d; verify run").exits(0);
+    let linked = sound("volumes: ['../link:/app']");
+    linked.sh("ln -s \"$PWD\" ../link; docker compose up -d; cd ../link; verify run").exits(0);
+}
+
+#[test]
+fn a_link_that_led_elsewhere_when_the_service_started_will_not() {
+    let stack = sound("volumes: ['../link:/app']");
+    stack
+        .sh("cp -R . ../copy; ln -s copy ../link; docker compose up -d; echo bad > src/state")
+        .exits(0);
+    stack.run().exits(3).says("does not mount this worktree");
+    let relinked = stack.sh("ln -sfn \"$PWD\" ../link; verify run");
+    stack.follow(relinked.exits(3).says("does not see this worktree's files"));
+    stack.run().exits(1);
+}
+
+#[test]
+fn a_volume_may_cover_dependencies_but_not_source_code() {
+    let stack = sound("volumes: ['.:/app', '/app/vendor', '/app/src']");
+    stack.write("vendor/lib", "text").write(".gitignore", "/vendor/");
+    stack
+        .sh("docker compose up -d; verify run")
+        .exits(3)
+        .says("mounts other content over src/state");
+    stack.write("compose.yaml", compose_file("volumes: ['.:/app', '/app/vendor']"));
+    stack.sh("docker compose down; docker compose up -d; verify run").exits(0);
+}
+
+#[test]
+fn a_worktree_of_the_agent_runs_its_own_code_in_the_main_service() {
+    let stack = sound(MOUNTED);
+    stack.sh(&format!("{COMMIT}; git worktree add -q .claude/worktrees/fix")).exits(0);
+    let in_worktree = |script: &str| stack.sh(&format!("cd .claude/worktrees/fix; {script}"));
+    stack.follow(in_worktree("verify run").exits(3).says("is not running"));
+    in_worktree("verify run").exits(0);
+    in_worktree("echo bad > src/state; verify run").exits(1);
+    let with_workdir = "echo \"container = { service = 'app', workdir = '/app' }\" >> verify.toml";
+    in_worktree(&format!("{with_workdir}; verify run")).exits(1);
+    stack.run().exits(0);
+}
+
+#[test]
+fn a_worktree_elsewhere_is_told_what_to_do() {
+    let stack = sound(MOUNTED);
+    stack.write("compose.yaml", format!("name: elsewhere\n{}", compose_file(MOUNTED)));
+    stack.sh(&format!("{COMMIT}; docker compose up -d; git worktree add -q ../fix")).exits(0);
+    let done = stack.sh("cd ../fix; echo bad > src/state; verify run");
+    done.exits(3).says("not of this worktree").says("COMPOSE_PROJECT_NAME");
+    let own_service = "echo COMPOSE_PROJECT_NAME=elsewhere-fix > .env; docker compose up -d app";
+    stack.sh(&format!("cd ../fix; {own_service}; verify run")).exits(1);
+}
+
+#[test]
+fn copied_code_counts_only_if_the_policy_says_so_and_only_in_its_checkout() {
+    let stack = sound("");
+    stack.write("compose.yaml", format!("name: copied\n{}", compose_file("")));
+    stack.sh("docker compose up -d; docker compose cp src app:/app/").exits(0);
+    stack.run().exits(3).says("set `mounted = false`");
+    stack
+        .policy(&format!("{CHECK}container = {{ service = 'app', mounted = false }}"))
+        .run()
+        .exits(0);
+    let worktree = "git worktree add -q .claude/worktrees/fix; cd .claude/worktrees/fix";
+    stack.sh(&format!("{COMMIT}; {worktree}; verify run")).exits(3).says("not of this worktree");
+}

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Runs a command against a private Docker engine, which it stops afterwards. Needs root.
+set -euo pipefail
+dir=${CI_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/verify-ci}/docker
+
+stop() {
+  [ -f "$dir/pid" ] || return 0
+  local pid
+  pid=$(<"$dir/pid")
+  kill "$pid"
+  # The engine removes this file as its last act.
+  for _ in $(seq 300); do
+    [ -f "$dir/pid" ] || return 0
+    sleep 0.1
+  done
+}
+
+# A file left by an engine that was killed may name another process by now.
+docker --host "unix://$dir/docker.sock" info >/dev/null 2>&1 || rm -f "$dir/pid"
+trap stop EXIT
+variables=$("$(dirname "$0")/start-engine.sh" "$dir")
+eval "$variables"
+"$@"
