@@ -8,6 +8,7 @@ use super::extract::Extractor;
 use super::findings::Findings;
 use super::format::{Rank, Rule};
 use super::window::{OVERLAP, clipped, lines_backward};
+use crate::policy::FailureKind;
 
 /// The most heads that share one body.
 const MOST_STACKED: usize = 64;
@@ -103,6 +104,19 @@ impl<'a> Collector<'a> {
         }
         self.open.push((rule, block));
         rule.requires.is_empty()
+    }
+
+    /// Go names a failed assertion's file alone, and its package only afterwards.
+    pub fn place_in_package(&mut self, package: &str) {
+        let latest = self.findings.latest().iter_mut();
+        for failure in latest.filter(|failure| failure.kind == FailureKind::Assertion) {
+            let name = failure.file.as_deref().and_then(|file| file.rsplit('/').next());
+            if let Some(file) = name.and_then(|name| self.extractor.paths.in_package(package, name))
+            {
+                failure.test_file = Some(file.clone());
+                failure.file = Some(file);
+            }
+        }
     }
 
     pub fn finish(mut self) -> (Option<Rank>, Findings) {

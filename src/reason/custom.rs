@@ -9,6 +9,7 @@ use super::Reading;
 use super::extract::{Draft, Extractor};
 use super::findings::Findings;
 use super::format::Kind;
+use super::long_line::LongLine;
 use super::text::MESSAGE_LIMIT;
 use super::window::{OVERLAP, Window};
 use crate::policy::{Check, Failure, FailureKind, LazyRegex};
@@ -21,13 +22,14 @@ struct Search<'a> {
     regex: &'a Regex,
     /// Where in the whole output the last match ended.
     resume: u64,
+    long_line: Option<LongLine>,
 }
 
 impl<'a> Search<'a> {
     fn new(regex: Option<&'a LazyRegex>) -> io::Result<Option<Self>> {
         let compiled = regex.map(LazyRegex::get).transpose();
         let compiled = compiled.map_err(|error| io::Error::other(error.clone()))?;
-        Ok(compiled.map(|regex| Self { regex, resume: 0 }))
+        Ok(compiled.map(|regex| Self { regex, resume: 0, long_line: None }))
     }
 
     fn next_in(&mut self, window: &Window) -> Option<Range<usize>> {
@@ -41,6 +43,26 @@ impl<'a> Search<'a> {
         }
         self.resume = window.offset + found.end().max(found.start() + 1) as u64;
         Some(found.range())
+    }
+
+    /// The end of a match that starts in an earlier window, on a line that no window holds whole.
+    fn across_windows(&mut self, window: &Window) -> Option<Range<usize>> {
+        let fresh = &window.text[window.fresh..];
+        let first_break = memchr::memchr2(b'\n', b'\r', fresh);
+        let piece = &fresh[..first_break.unwrap_or(fresh.len())];
+        let ends_line = first_break.is_some() || window.is_last;
+        if let Some(end) = self.long_line.as_mut().and_then(|line| line.feed(piece, ends_line)) {
+            return Some(window.fresh + end..window.fresh + end);
+        }
+        let last_line = memchr::memrchr2(b'\n', b'\r', window.text).map_or(0, |at| at + 1);
+        if !window.is_last && (window.fresh..window.text.len()).contains(&last_line) {
+            let mut line = self.long_line.take().or_else(|| LongLine::new(self.regex))?;
+            line.begin();
+            let end = line.feed(&window.text[last_line..], false);
+            self.long_line = Some(line);
+            return end.map(|end| last_line + end..last_line + end);
+        }
+        None
     }
 }
 
@@ -77,7 +99,9 @@ impl<'a> Custom<'a> {
 
     pub fn scan(&mut self, window: &Window) {
         for (search, line) in self.conditions.iter_mut().filter(|(_, line)| line.is_none()) {
-            let found = search.as_mut().and_then(|search| search.next_in(window));
+            let found = search.as_mut().and_then(|search| {
+                search.next_in(window).or_else(|| search.across_windows(window))
+            });
             *line = found.map(|found| self.extractor.tidy(line_around(window.text, found)));
         }
         let Some(search) = &mut self.failure_regex else { return };

@@ -12,6 +12,7 @@ pub struct Findings {
     /// Repeats included.
     pub seen: u64,
     has_error: bool,
+    handed_out: usize,
 }
 
 impl Findings {
@@ -30,6 +31,12 @@ impl Findings {
         self.count += 1;
         self.seen += 1;
         self.has_error |= kind == FailureKind::Error;
+    }
+
+    /// Those listed since the last call.
+    pub fn latest(&mut self) -> &mut [Failure] {
+        let start = std::mem::replace(&mut self.handed_out, self.listed.len());
+        &mut self.listed[start..]
     }
 
     pub fn is_empty(&self) -> bool {

@@ -14,7 +14,7 @@ use super::formats::{ANY_FRAMES, PYTEST_FRAMES};
 use super::window::clipped;
 use crate::policy::{Failure, FailureKind};
 
-/// The most bytes of one tag or run of text, and of one failure's text.
+/// The most bytes of one tag or run of text.
 const PIECE_LIMIT: u64 = 16 << 20;
 /// Many runners report every exception as a `<failure>`.
 const EXCEPTION: &str = r"\A(?:[\w.\\$]*(?:Error|Exception)\b|panic)";
@@ -127,6 +127,10 @@ impl Case {
         let mut block = Block::new(&[], &[]);
         self.text.lines().for_each(|line| block.push(clipped(line.as_bytes())));
         let text = block.take_text();
+        if let Some((_, cause)) = self.text.split_once("\n  cause: ") {
+            // Node wraps what the test threw.
+            self.class = cause.lines().next().unwrap_or_default().to_owned();
+        }
         let is_python = extractor.regexes.is_match(r#"\.py(?::\d+:|", line )"#, &text);
         self.draft.frames =
             extractor.frames(if is_python { PYTEST_FRAMES } else { ANY_FRAMES }, &text);
@@ -136,6 +140,11 @@ impl Case {
         self.draft.more.extend(
             raised.filter(|_| tagged == FailureKind::Error).map(|line| line.trim().to_owned()),
         );
+        // Such a message says less than the text.
+        self.draft.message.take_if(|message| {
+            !self.text.trim().is_empty()
+                && (!message.contains(' ') || message.contains(" panicked at "))
+        });
         let test = self.draft.test.as_deref().unwrap_or_default();
         let message = self.draft.message.get_or_insert_with(|| opening(&self.text, test));
         let says = |source| {
@@ -148,11 +157,14 @@ impl Case {
     }
 }
 
-/// The text up to its stack trace, without the line on which PHPUnit repeats the test's name.
+/// The text up to its stack trace, without the line that repeats the test's name.
 fn opening(text: &str, test: &str) -> String {
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-    let said = lines.skip_while(|line| line.contains("::") && line.contains(test));
-    let is_frame = |line: &str| line.starts_with("at ") || line.starts_with('/');
+    let said = lines.skip_while(|line| {
+        line.contains(test) && (line.contains("::") || line.contains(" panicked at "))
+    });
+    let is_frame =
+        |line: &str| ["at ", "/", "note: run with"].iter().any(|start| line.starts_with(start));
     said.take_while(|line| !is_frame(line)).take(8).collect::<Vec<_>>().join(" ")
 }
 

@@ -14,6 +14,7 @@ mod findings;
 mod format;
 mod formats;
 mod junit;
+mod long_line;
 mod paths;
 mod regexes;
 mod scanner;

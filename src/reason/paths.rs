@@ -44,6 +44,13 @@ impl<'a> Paths<'a> {
         self.existing(printed).filter(is_own).map(|path| path.as_str().to_owned())
     }
 
+    /// The file `name` in the folder that shares the longest ending with `package`.
+    pub fn in_package(&self, package: &str, name: &str) -> Option<String> {
+        let endings = package.match_indices('/').map(|(at, _)| &package[at + 1..]);
+        let mut paths = endings.map(|folder| format!("{folder}/{name}"));
+        paths.find_map(|path| self.own(&path))
+    }
+
     /// `printed` from the project's root if it lies there, else as it is.
     pub fn shown(&self, printed: &str) -> String {
         let path = self.existing(printed).or_else(|| self.candidates(printed).into_iter().next());

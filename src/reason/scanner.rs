@@ -95,12 +95,15 @@ impl<'a> Scanner<'a> {
             woken.sort_unstable();
             let earlier =
                 Earlier { text: &window.text[..window.fresh + start], offset: window.offset };
-            // A line is the head of one failure at most: formats that know more come first.
-            let mut is_claimed = false;
+            // A line heads one failure and fits one mark of a format at most: the first that is declared.
+            let (mut is_claimed, mut counted_by) = (false, None);
             for &(index, after_cue) in &woken {
                 let line = around_cue(whole, after_cue);
                 match cues.listener(index) {
-                    Listener::Mark(format, mark) => self.count(format, mark, line),
+                    Listener::Mark(format, _) if counted_by == Some(format) => {}
+                    Listener::Mark(format, mark) => {
+                        counted_by = self.count(format, mark, line).then_some(format)
+                    }
                     Listener::Rule(_) if is_claimed => {}
                     Listener::Rule(rule) => is_claimed = self.collector.offer(rule, line, earlier),
                 }
@@ -109,17 +112,22 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn count(&mut self, format: usize, mark: &Mark, line: &[u8]) {
+    fn count(&mut self, format: usize, mark: &Mark, line: &[u8]) -> bool {
         let regex = self.extractor.regexes.get(mark.line);
         if !regex.is_match(line) {
-            return;
+            return false;
         }
         let tally = &mut self.tallies[format];
         tally.step(mark.step);
         if let Some(found) = (regex.captures_len() > 1).then(|| regex.captures(line)).flatten() {
-            roles(&regex, &found)
-                .for_each(|(role, text)| tally.add(role, number(text).unwrap_or(1)));
+            for (role, text) in roles(&regex, &found) {
+                match role {
+                    "package" => self.collector.place_in_package(&String::from_utf8_lossy(text)),
+                    _ => tally.add(role, number(text).unwrap_or(1)),
+                }
+            }
         }
+        true
     }
 }
 

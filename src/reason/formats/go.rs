@@ -13,7 +13,7 @@ pub const GO_TEST: Format = Format {
         Counts.at(&["panic: "], r"^(?<errors>panic): "),
         Ends.at(
             &["ok  \t", "FAIL\t", "?   \t"],
-            r"^(?:ok  |FAIL|\?   )\t\S+\s(?:.*\[no test.*\]|\[(?<errors>\w+ failed)\]|(?<uncounted>.+))$",
+            r"^(?:ok  |FAIL|\?   )\t(?<package>\S+)\s(?:.*\[no test.*\]|\[(?<errors>\w+ failed)\]|(?<uncounted>.+))$",
         ),
     ],
     rules: &[
@@ -28,8 +28,8 @@ pub const GO_TEST: Format = Format {
                 r"^(?<message>panic: .*?)(?: \[recovered.*)?$",
                 r"^\s+Error: +\t(?<message>.*\n(?: +\t +\t.+\n){0,3})",
                 // Logs and failures look alike.
-                r"^ +(?<file>\S+\.go):(?<line>\d+): (?<message>.*(?i:want|expect.*got|got.*expect|mismatch).*\n(?: {8,}[^- ].*\n){0,6})",
-                r"(?s:.*)^ +(?<file>\S+\.go):(?<line>\d+): (?<message>.*\n(?: {8,}[^- ].*\n){0,6})",
+                r"^ +(?<file>\S+\.go):(?<line>\d+): (?<message>.*(?i:want|expect.*got|got.*expect|mismatch).*\n(?: {8,}(?:[^- ]|-[^-]).*\n){0,6})",
+                r"(?s:.*)^ +(?<file>\S+\.go):(?<line>\d+): (?<message>.*\n(?: {8,}(?:[^- ]|-[^-]).*\n){0,6})",
                 r"^(?<message>got:(?s:.*))",
             ],
             frames: FRAMES,

@@ -22,7 +22,7 @@ pub const JEST: Format = Format {
         details: &[
             r"\A  ● Test suite failed(?s:.*?)^    (?<message>\w*Error: .*)",
             r"\A.*\n\s*(?<message>.+)",
-            r"^ +(?<more>Expected[\w ]*: .*)",
+            r"^ +(?<more>(?:Expected[\w ]*|Snapshot): .*)",
             r"^ +(?<more>Received[\w ]*(?::| function) .*)",
             r"^ +(?<more>Expected value .*:\n.*\n +Received:\n.*)",
             r"^    \+ Received .*\n\n(?:      .*\n|    @@.*\n)*(?<more>(?:    [-+].*\n){1,4})",

@@ -11,16 +11,17 @@ const ASSERTION: Kind = Kind::AssertionIfMessage(r"\A(?:assert\b|AssertionError|
 
 pub const PYTEST: Format = Format {
     marks: &[
+        Runs.at(&["outcomes.Exit"], r"^!+ _pytest\.outcomes\.Exit"),
         Starts.at(&["= test session starts ="], r"^=+ test session starts =+$"),
         Ends.at(
-            &["ed in ", "ran in ", "error in ", "errors in ", "warning in ", "warnings in ", "rerun in ", ") in "],
+            &[" in 0", " in 1", " in 2", " in 3", " in 4", " in 5", " in 6", " in 7", " in 8", " in 9"],
             concat!(
-                r"^(?:=+ )?(?:(?:(?<failed>\d+) failed|(?<passed>\d+) passed|(?<skipped>\d+) skipped",
-                r"|(?<passed2>\d+) xfailed|(?<passed3>\d+) xpassed|(?<errors>\d+) errors?",
-                r"|\d+ (?:deselected|warnings?|rerun|subtests \w+)|no tests ran)(?:, )?)+ in \d+\.\d+ ?s",
+                r"^(?:=+ )?(?:(?:, )?(?:(?<failed>\d+) failed|(?<passed>\d+) passed|(?<skipped>\d+) skipped",
+                r"|(?<passed2>\d+) xfailed|(?<passed3>\d+) xpassed|(?<errors>\d+) errors?|\d+ (?:deselected|warnings?)",
+                r"|no tests ran|\S+ tests? collected(?: \(.*\))?)|, \d+ [a-z ]+)+ in \d+\.\d+ ?s",
             ),
         ),
-        // Plugins add words of their own to the summary, or replace it.
+        // A plugin may word the summary its own way.
         Ends.at(&["s =", "s) =", "Results ("], r"^(?<uncounted>=+ .* in \d+\.\d+s.* =+|Results \([\d.]+s\):)$"),
     ],
     rules: &[

@@ -59,7 +59,9 @@ pub const DIAGNOSTICS: Format = Format {
         },
         Rule {
             cues: LINE_NUMBERS,
-            head: placed!(r"(?::| -)? ?(?<message>\[?(?i:fatal|error)\b.*|[EF](?:\d{4})?: .*)"),
+            head: placed!(
+                r"(?::| -)? ?(?<message>\[?(?:(?:[Ff]atal )?error|ERROR|FATAL|fatal)\b.*|(?:Fatal )?Error:.*|[EF](?:\d{4})?: .*)"
+            ),
             until: r"^\S.*[:(]\d+[:,)]",
             lines: 6,
             details: &[
@@ -104,7 +106,7 @@ pub const DIAGNOSTICS: Format = Format {
         Rule {
             cues: LINE_NUMBERS,
             head: placed!(r"(?:: ?| - | +)(?<message>[^\s\d].*?)(?: (?:━)+)?$"),
-            unless: r"\A.*?\d[)\]]?(?::| -)? ?\[?(?:\w*[Ww]arning|note|info|hint)\b|\A\s+(?:at |from |\S+\d )|\A\S+:in [`'][^']*'$",
+            unless: r"\A.*?\d[)\]]?(?::| -)? ?\[?(?:\w*[Ww]arning|note|info|hint)\b|\A\s+(?:at |from |\S+\d )|\A[^:]+:\d+:in [`'][^']*'$",
             until: r"^ *(?:\d* *(?:\||│)|\^|from )|:\d+:",
             lines: 4,
             // The head may only announce the message.

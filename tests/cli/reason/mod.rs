@@ -1,4 +1,9 @@
 //! What `verify` makes of a tool's output.
 
+mod corpus;
+mod custom;
+mod junit;
+mod places;
+mod rough;
 mod tool;
-mod unittest;
+mod verdicts;

@@ -5,10 +5,14 @@ use verify_first::reason::{self, Reading, Site};
 
 use crate::project::Project;
 
-/// A test check of a project that a container sees at `/app`.
+pub const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tool-output");
+pub const RECORDED_ROOT: &str = "/home/dev/project";
+
+/// A test check that runs in a container.
 pub struct Tool {
     pub project: Project,
     pub check: Check,
+    pub container_root: String,
 }
 
 impl Tool {
@@ -19,12 +23,12 @@ impl Tool {
         }
         let mut check = Check::new("check", Command::Shell(String::new()));
         check.kind = CheckKind::Test;
-        Self { project, check }
+        Self { project, check, container_root: "/app".into() }
     }
 
     pub fn site(&self) -> Site<'_> {
         let dir: &RelPath = &self.check.dir;
-        Site { root: &self.project.root, dir, container_root: Some("/app") }
+        Site { root: &self.project.root, dir, container_root: Some(&self.container_root) }
     }
 
     pub fn read(&self, output: impl BufRead, failed: bool) -> Reading {
@@ -42,4 +46,9 @@ impl Tool {
 
 pub fn first_line(reading: &Reading) -> String {
     reason::line(&reading.failures[0], 300)
+}
+
+/// A recorded output, as if it came from `/app`.
+pub fn recorded(name: &str) -> String {
+    std::fs::read_to_string(format!("{CORPUS}/{name}")).unwrap().replace(RECORDED_ROOT, "/app")
 }

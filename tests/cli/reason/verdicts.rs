@@ -1,4 +1,6 @@
-use super::tool::{Tool, first_line};
+//! Counts and kinds, from which the verdicts follow.
+
+use super::tool::{Tool, first_line, recorded};
 
 fn run(head: &str, trace: &str, verdict: &str) -> String {
     let (thick, thin) = ("=".repeat(70), "-".repeat(70));
@@ -63,4 +65,47 @@ SyntaxError: invalid syntax
 fn an_expected_failure_is_a_test_that_ran() {
     let reading = tool().passes("Ran 1 test in 0.000s\n\nOK (expected failures=1)\n");
     assert_eq!((reading.tests_run, reading.cut_short), (Some(1), false));
+}
+
+#[test]
+fn an_unknown_runner_has_no_count() {
+    let reading = tool().passes("running checks\n12 cases fine\nok\n");
+    assert_eq!((reading.tests_run, reading.cut_short), (None, false));
+}
+
+#[test]
+fn one_runner_cut_short_is_not_made_good_by_the_next() {
+    let output =
+        recorded("pytest/exit-midway.txt") + "\n" + &recorded("pytest/green-xfail-and-warning.txt");
+    assert!(tool().passes(output).cut_short);
+}
+
+#[test]
+fn an_empty_runner_does_not_hide_one_that_gives_no_count() {
+    let output = recorded("unittest/empty-filter.txt")
+        + &recorded("go-test/green-package-without-tests.txt");
+    assert_eq!(tool().passes(output).tests_run, None);
+}
+
+#[test]
+fn go_gives_no_count_when_red_as_it_gives_none_when_green() {
+    assert_eq!(tool().fails(recorded("go-test/assertion.txt")).tests_run, None);
+}
+
+#[test]
+fn a_package_that_does_not_build_is_no_assertion() {
+    let output = recorded("go-test/assertion.txt") + &recorded("go-test/compile-error.txt");
+    assert!(!tool().fails(output).only_assertions);
+}
+
+#[test]
+fn an_error_past_the_listed_failures_still_counts() {
+    let entry = |head: &str, n| {
+        format!("{}\n{head}: test_{n} (t.T)\n{}\nboom\n\n", "=".repeat(70), "-".repeat(70))
+    };
+    let assertions: String = (0..300).map(|n| entry("FAIL", n)).collect();
+    assert!(tool().fails(&assertions).only_assertions);
+    let reading = tool().fails(assertions + &entry("ERROR", 300));
+    assert_eq!((reading.failures.len(), reading.failure_count), (200, 301));
+    assert!(!reading.only_assertions);
 }
