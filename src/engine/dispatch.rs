@@ -38,7 +38,13 @@ pub fn run(
     let on_signal = move |signal| drop(for_signals.send(Message::Signal(signal)));
     let ran = Halt::new().and_then(|halt| {
         let engine = Docker { halt: &halt, deadline: request.deadline };
-        let services = Services::new(request.root, plan.policy, request.tests_locked, engine);
+        let services = Services::new(
+            request.root,
+            plan.policy,
+            request.tests_locked,
+            engine,
+            Some(request.store),
+        );
         let logs = LogFolder::claim(request.root).ok();
         let runner = Runner { request, halt: &halt, services, logs };
         let results = catching_signals(on_signal, || {

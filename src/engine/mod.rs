@@ -3,6 +3,7 @@
 mod attempt;
 mod container;
 mod dispatch;
+mod environment;
 mod history;
 mod junit_file;
 mod locks;

@@ -105,4 +105,15 @@ fn the_service_is_looked_up_once_for_all_checks() {
     stack.write("bin/docker", "#!/bin/sh\necho $1 >> calls; PATH=${PATH#*:} exec docker \"$@\"");
     stack.sh("chmod +x bin/docker; PATH=$PWD/bin:$PATH verify run").exits(0);
     assert_eq!(stack.read("calls"), "compose\ncontainer\nexec\nexec\nexec\n");
+    stack.sh("rm calls; PATH=$PWD/bin:$PATH verify run").exits(0);
+    assert_eq!(stack.read("calls"), "container\nexec\nexec\nexec\n");
+}
+
+#[test]
+fn a_remembered_container_is_dropped_when_compose_would_name_another() {
+    let stack = Stack::up(MOUNTED, "[checks.unit]\ncommand = 'true'");
+    stack.sh("verify run; docker compose up -d --force-recreate; verify run").exits(0);
+    stack.sh("COMPOSE_PROJECT_NAME=other verify run").exits(3);
+    stack.sh("echo COMPOSE_PROJECT_NAME=other > .env; verify run").exits(3);
+    stack.sh("rm .env; echo 'name: other' >> compose.yaml; verify run").exits(3);
 }

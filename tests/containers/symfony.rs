@@ -30,7 +30,7 @@ fn each_check_runs_in_the_service_and_names_its_fault() {
             "twig",
             "templates/cart.html.twig:3",
         ),
-        ("s/items/lines/", "src/Entity/Item.php", "schema", "lines"),
+        ("s/items/lines/", "src/Entity/Item.php", "schema", "Item#cart"),
     ] {
         let done =
             shop.sh(&format!("git checkout -q .; sed -i '{fault}' {file}; verify run {check}"));

@@ -93,6 +93,11 @@ impl Compose {
         if ids.trim().is_empty() {
             return Ok(None);
         }
+        self.inspect(&ids, engine)
+    }
+
+    /// The best of the containers in `ids`. One that `docker compose run` made is no candidate.
+    pub fn inspect(&self, ids: &str, engine: Docker) -> Result<Option<Instance>, String> {
         let inspect = ["container", "inspect"].into_iter().chain(ids.split_whitespace());
         let instances: Vec<Instance> = engine.ask_json(&docker(&self.dir, inspect))?;
         let lasting = instances.into_iter().filter(|one| one.label("oneoff") != Some("True"));
@@ -163,7 +168,8 @@ impl Compose {
         folder.starts_with(&self.dir) || self.dir.starts_with(folder)
     }
 
-    fn default_files(&self) -> Vec<PathBuf> {
+    /// The files that Compose reads when none is named.
+    pub fn default_files(&self) -> Vec<PathBuf> {
         let first = |folder: &Path, names: [&str; 4]| {
             names.into_iter().map(|name| folder.join(name)).find(|file| file.is_file())
         };

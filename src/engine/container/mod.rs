@@ -5,6 +5,7 @@ mod compose;
 mod docker;
 mod entry;
 mod locked_folders;
+mod memory;
 mod mounts;
 mod read_only;
 mod relay;
@@ -21,6 +22,7 @@ use service::Service;
 
 use crate::exec::Halt;
 use crate::policy::{Container, Policy};
+use crate::state::Store;
 
 type Lookup = Arc<OnceLock<Result<Service, String>>>;
 
@@ -31,14 +33,21 @@ pub struct Services<'a> {
     policy: &'a Policy,
     tests_locked: bool,
     engine: Docker<'a>,
+    store: Option<&'a Store>,
     lookups: Mutex<HashMap<Container, Lookup>>,
     locked_folders: OnceLock<Vec<locked_folders::Folder>>,
 }
 
 impl<'a> Services<'a> {
-    pub fn new(root: &'a Path, policy: &'a Policy, tests_locked: bool, engine: Docker<'a>) -> Self {
+    pub fn new(
+        root: &'a Path,
+        policy: &'a Policy,
+        tests_locked: bool,
+        engine: Docker<'a>,
+        store: Option<&'a Store>,
+    ) -> Self {
         let (lookups, locked_folders) = Default::default();
-        Self { root, policy, tests_locked, engine, lookups, locked_folders }
+        Self { root, policy, tests_locked, engine, store, lookups, locked_folders }
     }
 
     /// Call it after a step that may have started or replaced a container.
@@ -60,7 +69,7 @@ impl<'a> Services<'a> {
 
     fn find(&self, container: &Container) -> Result<Service, String> {
         let lookup = Arc::clone(self.lookups().entry(identity(container)).or_default());
-        lookup.get_or_init(|| Service::find(container, self.root, self.engine)).clone()
+        lookup.get_or_init(|| Service::find(container, self.root, self.engine, self.store)).clone()
     }
 
     fn lookups(&self) -> MutexGuard<'_, HashMap<Container, Lookup>> {
@@ -128,5 +137,11 @@ fn outside_a_run<T>(
     ask: impl FnOnce(&Services) -> T,
 ) -> Result<T, String> {
     let halt = Halt::new().map_err(|error| error.to_string())?;
-    Ok(ask(&Services::new(root, policy, tests_locked, Docker { halt: &halt, deadline: None })))
+    Ok(ask(&Services::new(
+        root,
+        policy,
+        tests_locked,
+        Docker { halt: &halt, deadline: None },
+        None,
+    )))
 }

@@ -6,9 +6,11 @@ use ignore::WalkBuilder;
 
 use super::compose::{Compose, Instance};
 use super::docker::Docker;
+use super::memory;
 use super::mounts::{Mounts, Place, moved};
 use crate::engine::locks::main_checkout;
 use crate::policy::{Container, RelPath};
+use crate::state::Store;
 
 /// A Compose service, and its container if it has one.
 #[derive(Debug, Clone)]
@@ -32,10 +34,18 @@ pub enum Unfit {
 
 impl Service {
     /// A worktree under `.claude/worktrees/` that runs no service of its own uses its checkout's.
-    pub fn find(container: &Container, root: &Path, engine: Docker) -> Result<Self, String> {
+    pub fn find(
+        container: &Container,
+        root: &Path,
+        engine: Docker,
+        store: Option<&Store>,
+    ) -> Result<Self, String> {
         let in_checkout = |root: &Path| {
             let compose = Compose::of(container, root);
-            let instance = compose.instance(&container.service, engine)?;
+            let instance = match store {
+                Some(store) => memory::instance(&compose, &container.service, engine, store)?,
+                None => compose.instance(&container.service, engine)?,
+            };
             Ok(Self { name: container.service.clone(), compose, instance })
         };
         let own = in_checkout(root);
