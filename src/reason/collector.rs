@@ -63,7 +63,8 @@ impl<'a> Collector<'a> {
     pub fn feed(&mut self, line: &[u8]) {
         let mut index = 0;
         while let Some((rule, block)) = self.open.get_mut(index) {
-            if block.body_lines < rule.lines && !self.extractor.regexes.is_match(rule.until, line) {
+            if block.body_lines < rule.lines && !self.extractor.regexes.fits_line(rule.until, line)
+            {
                 block.push(line);
                 index += 1;
             } else {
@@ -76,14 +77,14 @@ impl<'a> Collector<'a> {
     /// Whether `rule` takes `line` for sure as a head.
     pub fn offer(&mut self, rule: &'static Rule, line: &[u8], earlier: Earlier) -> bool {
         let regexes = &self.extractor.regexes;
-        if self.is_outranked(rule) || self.is_quoted(rule) || !regexes.is_match(rule.head, line) {
+        if self.is_outranked(rule) || self.is_quoted(rule) || !regexes.fits_line(rule.head, line) {
             return false;
         }
         if rule.rank == Rank::Placed && !self.extractor.names_own_file(rule, line) {
             return false;
         }
         let above = self.heading(rule, earlier);
-        let is_under = rule.under.is_empty() || regexes.is_match(rule.under, above);
+        let is_under = rule.under.is_empty() || regexes.fits_line(rule.under, above);
         let is_exempt = |text: &[u8]| !text.is_empty() && regexes.is_match(rule.unless, text);
         if !is_under || is_exempt(line) || is_exempt(above) {
             return false;
@@ -136,7 +137,7 @@ impl<'a> Collector<'a> {
             self.headings.len() - 1
         });
         let heading = &mut self.headings[index];
-        let regex = self.extractor.regexes.get(rule.above);
+        let regex = self.extractor.regexes.for_line(rule.above);
         let mut lines = lines_backward(earlier.since(heading.searched_to)).map(clipped);
         if let Some(line) = lines.find(|line| regex.is_match(line)) {
             line.clone_into(&mut heading.line);
@@ -151,7 +152,7 @@ impl<'a> Collector<'a> {
             return Vec::new();
         }
         let [named, announced] =
-            [rule.head, rule.logged_after].map(|source| self.extractor.regexes.get(source));
+            [rule.head, rule.logged_after].map(|source| self.extractor.regexes.for_line(source));
         let test =
             named.captures(head).and_then(|found| found.name("test")).map(|test| test.as_bytes());
         let mut below = Vec::new();

@@ -1,5 +1,7 @@
 //! Makes a failure of the text that a rule collected.
 
+use std::iter;
+
 use regex::bytes::{Captures, Regex};
 
 use super::Site;
@@ -97,14 +99,11 @@ impl<'a> Extractor<'a> {
     pub fn draft(&self, rule: &Rule, block: &[u8], above: &[u8]) -> Draft {
         let mut draft = Draft::default();
         let head = block.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let details = rule.details.iter().map(|&source| (source, block));
-        for (source, text) in
-            [(rule.head, head)].into_iter().chain(details).chain([(rule.above, above)])
+        let details = rule.details.iter().map(|source| (self.regexes.get(source), block));
+        let above = (!above.is_empty()).then(|| (self.regexes.for_line(rule.above), above));
+        for (regex, text) in
+            iter::once((self.regexes.for_line(rule.head), head)).chain(details).chain(above)
         {
-            if text.is_empty() {
-                continue;
-            }
-            let regex = self.regexes.get(source);
             if let Some(found) = regex.captures(text) {
                 draft.fill(&regex, &found);
             }
@@ -113,7 +112,7 @@ impl<'a> Extractor<'a> {
     }
 
     pub fn names_own_file(&self, rule: &Rule, head: &[u8]) -> bool {
-        let regex = self.regexes.get(rule.head);
+        let regex = self.regexes.for_line(rule.head);
         let file = regex.captures(head).and_then(|found| found.name("file"));
         file.is_none_or(|file| self.paths.own(&String::from_utf8_lossy(file.as_bytes())).is_some())
     }

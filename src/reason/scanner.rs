@@ -113,7 +113,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn count(&mut self, format: usize, mark: &Mark, line: &[u8]) -> bool {
-        let regex = self.extractor.regexes.get(mark.line);
+        let regex = self.extractor.regexes.for_line(mark.line);
         if !regex.is_match(line) {
             return false;
         }
