@@ -6,6 +6,7 @@ mod context;
 mod doctor;
 mod escalate;
 mod exit;
+mod format;
 mod generate;
 mod hook;
 mod init;

@@ -1,11 +1,10 @@
 use std::num::NonZeroUsize;
 
-use crate::cli::context::say;
+use crate::cli::format::print_report;
 use crate::cli::settings::Format;
 use crate::cli::{Context, Error, Exit, Result};
 use crate::engine::{self, Plan, Request, Selection};
-use crate::policy::Report;
-use crate::report::{self, progress::Progress};
+use crate::report::progress::Progress;
 
 /// Run the checks
 ///
@@ -62,17 +61,7 @@ impl Args {
             Ok(report) => report,
             Err(interrupted) => return Ok(Exit::Signal(interrupted.signal)),
         };
-        say(render(self.format.unwrap_or(settings.format), &report)?);
+        print_report(self.format.unwrap_or(settings.format), &report, &root)?;
         Ok(report.outcome().into())
-    }
-}
-
-fn render(format: Format, report: &Report) -> Result<String> {
-    match format {
-        Format::Text => Ok(report::text::render(report)),
-        Format::Json => Ok(report::json::render(report)),
-        Format::Junit | Format::Github => {
-            Err(Error::usage("this format is not built yet", "use text or json"))
-        }
     }
 }

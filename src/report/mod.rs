@@ -1,7 +1,10 @@
 //! Renders what a run found, for people, agents and programs.
 
 mod digest;
+pub mod github;
 pub mod json;
+pub mod junit;
 mod line;
 pub mod progress;
 pub mod text;
+pub mod workflow;

@@ -2,6 +2,7 @@
 
 mod project;
 
+mod ci;
 mod claude;
 mod config;
 mod gate;

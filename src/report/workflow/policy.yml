@@ -1,0 +1,2 @@
+      - run: verify lint-config
+      - run: verify gen claude --check

@@ -1,0 +1,7 @@
+  verify:
+    name: %%name%%
+    runs-on: ubuntu-latest
+    steps:
+%%setup%%
+%%policy%%
+%%checks%%

@@ -1,0 +1,73 @@
+use crate::project::Project;
+
+const FILE: &str = ".github/workflows/verify.yml";
+
+fn project() -> Project {
+    Project::new("[checks.a]\ncommand = 'true'\n")
+}
+
+#[test]
+fn an_unedited_workflow_is_kept_up_to_date() {
+    let project = project();
+    project.verify(&["gen", "github"]).exits(0).says("created   .github/workflows/verify.yml");
+    project.verify(&["gen", "github"]).exits(0).says("unchanged");
+    project.write(FILE, project.read(FILE).replace('\n', "\r\n"));
+    project.verify(&["gen", "github", "--matrix"]).exits(0).says("updated");
+    assert_eq!(
+        project.read(FILE),
+        project.verify(&["gen", "github", "--matrix", "--print"]).stdout
+    );
+}
+
+#[test]
+fn an_edited_workflow_is_replaced_only_by_force() {
+    let project = project();
+    project.verify(&["gen", "github"]).exits(0);
+    for mine in [project.read(FILE) + "      - run: mine\n", "name: mine\n".into()] {
+        project.write(FILE, &mine);
+        project.verify(&["gen", "github"]).exits(2).says("mine").says("--force");
+        assert_eq!(project.read(FILE), mine);
+    }
+    project.verify(&["gen", "github", "--force"]).exits(0);
+    assert!(!project.read(FILE).contains("mine"));
+}
+
+#[test]
+fn a_project_below_the_repositorys_root_gets_a_workflow_of_its_own() {
+    let project = project();
+    project
+        .sh("git init -q ..; verify gen github")
+        .exits(0)
+        .says("require the job `verify-project`");
+    let workflow = project.read("../.github/workflows/verify-project.yml");
+    assert!(workflow.contains("working-directory: \"project\"\n"), "{workflow}");
+}
+
+#[test]
+fn the_users_text_stays_text() {
+    let project = project();
+    let done = project.verify(&[
+        "gen",
+        "github",
+        "--print",
+        "--label",
+        "ok: \"%%name%%\"",
+        "--install",
+        "a\nb",
+    ]);
+    done.says(r#"ACCEPT_LABEL: "ok: \"%%name%%\"""#).says(r#"run: "a\nb""#);
+    project.verify(&["gen", "github", "--label", "${{ secrets.KEY }}"]).exits(2);
+    assert!(!project.root.join(".github").exists());
+}
+
+#[test]
+fn the_matrix_covers_a_full_run_and_runs_no_set_up_alone() {
+    let project = Project::new(
+        "[checks]
+        build = { command = 'true' }
+        unit = { command = 'true', needs = ['build'] }
+        quick = { command = 'true', needs = ['lint'], modes = ['fast'] }
+        lint = { command = 'true' }",
+    );
+    assert_eq!(project.verify(&["gen", "github", "--list-checks"]).stdout, "[\"unit\",\"lint\"]\n");
+}
