@@ -3,6 +3,8 @@ use crate::policy::{Failure, FailureKind};
 
 /// Failures past this many are counted, not listed.
 const LISTED: usize = 200;
+/// A flood of repeats ends the listing too, because each must be extracted to be compared.
+const COMPARED: u64 = 5000;
 
 /// Failures in the order found, without repeats.
 #[derive(Debug, Default)]
@@ -44,7 +46,7 @@ impl Findings {
     }
 
     pub fn is_full(&self) -> bool {
-        self.listed.len() >= LISTED
+        self.listed.len() >= LISTED || self.seen > COMPARED
     }
 
     pub fn into_reading(self) -> Reading {

@@ -15,6 +15,7 @@ pub struct Format {
 /// - `errors`: failures that are no assertion
 /// - `some`: at least one test ran, whatever the sums say
 /// - `uncounted`: tests ran, and the runner does not say how many
+/// - `doubtful`: any script may print this line, so alone it shows no run that was cut short
 /// - `package`: no number, but a name that ends like the folder of the tests that just failed
 pub struct Mark {
     /// The regex is tried only on lines that hold one of these.

@@ -145,8 +145,8 @@ impl Case {
             !self.text.trim().is_empty()
                 && (!message.contains(' ') || message.contains(" panicked at "))
         });
-        let test = self.draft.test.as_deref().unwrap_or_default();
-        let message = self.draft.message.get_or_insert_with(|| opening(&self.text, test));
+        let name = self.draft.test.as_deref().unwrap_or_default();
+        let message = self.draft.message.get_or_insert_with(|| opening(&self.text, name));
         let says = |source| {
             [&self.class, &*message]
                 .iter()
@@ -158,10 +158,10 @@ impl Case {
 }
 
 /// The text up to its stack trace, without the line that repeats the test's name.
-fn opening(text: &str, test: &str) -> String {
+fn opening(text: &str, name: &str) -> String {
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let said = lines.skip_while(|line| {
-        line.contains(test) && (line.contains("::") || line.contains(" panicked at "))
+        line.contains(name) && (line.contains("::") || line.contains(" panicked at "))
     });
     let is_frame =
         |line: &str| ["at ", "/", "note: run with"].iter().any(|start| line.starts_with(start));

@@ -102,7 +102,7 @@ impl<'a> Scanner<'a> {
                 match cues.listener(index) {
                     Listener::Mark(format, _) if counted_by == Some(format) => {}
                     Listener::Mark(format, mark) => {
-                        counted_by = self.count(format, mark, line).then_some(format)
+                        counted_by = self.count(format, mark, line).then_some(format);
                     }
                     Listener::Rule(_) if is_claimed => {}
                     Listener::Rule(rule) => is_claimed = self.collector.offer(rule, line, earlier),

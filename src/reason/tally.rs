@@ -12,6 +12,8 @@ pub struct Tally {
     pub errors: u64,
     some: u64,
     uncounted: u64,
+    doubtful: u64,
+    marks: u64,
     unanswered_starts: u64,
     running: bool,
     abandoned: bool,
@@ -20,6 +22,7 @@ pub struct Tally {
 
 impl Tally {
     pub fn step(&mut self, step: Step) {
+        self.marks += 1;
         match step {
             Step::Starts => self.unanswered_starts += 1,
             Step::Runs => self.running = true,
@@ -41,6 +44,7 @@ impl Tally {
             "skipped" => &mut self.skipped,
             "errors" => &mut self.errors,
             "some" => &mut self.some,
+            "doubtful" => &mut self.doubtful,
             "uncounted" => &mut self.uncounted,
             _ => return,
         };
@@ -48,7 +52,7 @@ impl Tally {
     }
 
     pub fn is_cut_short(&self) -> bool {
-        self.running || self.abandoned || self.unanswered_starts > 0
+        self.marks > self.doubtful && (self.running || self.abandoned || self.unanswered_starts > 0)
     }
 
     fn ran(&self) -> u64 {

@@ -77,7 +77,10 @@ mod tests {
     fn every_regex_compiles_and_names_only_known_roles() {
         for format in FORMATS {
             for mark in format.marks {
-                check(mark.line, "passed failed total skipped errors some uncounted package");
+                check(
+                    mark.line,
+                    "passed failed total skipped errors some uncounted doubtful package",
+                );
             }
             for source in format.rules.iter().flat_map(sources) {
                 check(

@@ -24,9 +24,9 @@ const PANIC: Rule = Rule {
 
 pub const LIBTEST: Format = Format {
     marks: &[
-        Starts.at(&["running "], r"^running \d+ tests$"),
+        Starts.at(&["running "], r"^(?<doubtful>running) \d+ tests$"),
         // A test may run itself in a child process that exits at once.
-        Runs.at(&["running 1 test"], r"^running 1 test$"),
+        Runs.at(&["running 1 test"], r"^(?<doubtful>running) 1 test$"),
         Between.at(&["  Running ", " Doc-tests "], r"^ +(?:Running \S.*\)|Doc-tests \S+)$"),
         Ends.at(
             &["test result: "],

@@ -32,9 +32,10 @@ fn holds(line: &str, wanted: &str) -> bool {
         .map(|text| text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" "));
     let digit = |letter: char| letter.is_ascii_digit();
     line.match_indices(&wanted).any(|(at, _)| {
-        let runs_in = wanted.starts_with(digit) && line[..at].ends_with(digit);
-        let runs_on = wanted.ends_with(digit) && line[at + wanted.len()..].starts_with(digit);
-        !runs_in && !runs_on
+        let follows_digit = wanted.starts_with(digit) && line[..at].ends_with(digit);
+        let precedes_digit =
+            wanted.ends_with(digit) && line[at + wanted.len()..].starts_with(digit);
+        !follows_digit && !precedes_digit
     })
 }
 

@@ -69,7 +69,7 @@ fn an_expected_failure_is_a_test_that_ran() {
 
 #[test]
 fn an_unknown_runner_has_no_count() {
-    let reading = tool().passes("running checks\n12 cases fine\nok\n");
+    let reading = tool().passes("running 12 tests\n12 cases fine\nok\n");
     assert_eq!((reading.tests_run, reading.cut_short), (None, false));
 }
 
