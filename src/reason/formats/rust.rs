@@ -1,4 +1,4 @@
-use crate::reason::format::Step::{Between, Ends, Runs, Starts};
+use crate::reason::format::Step::{Between, Counts, Ends, Runs, Starts};
 use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
 
 const FRAMES: Frames =
@@ -27,6 +27,7 @@ pub const LIBTEST: Format = Format {
         Starts.at(&["running "], r"^(?<doubtful>running) \d+ tests$"),
         // A test may run itself in a child process that exits at once.
         Runs.at(&["running 1 test"], r"^(?<doubtful>running) 1 test$"),
+        Counts.at(&[" ... "], r"^test \S+ \.\.\. "),
         Between.at(&["  Running ", " Doc-tests "], r"^ +(?:Running \S.*\)|Doc-tests \S+)$"),
         Ends.at(
             &["test result: "],
