@@ -1,3 +1,8 @@
 //! System calls that the standard library lacks or that differ between systems.
 
+mod clock;
+mod folder;
 pub mod process;
+
+pub use clock::Time;
+pub use folder::{Node, OpenFolder, Stat};

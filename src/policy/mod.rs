@@ -1,13 +1,17 @@
 //! The validated policy and the decisions that follow from it. No I/O and no clock.
 
+mod change;
 mod check;
+pub mod guard;
 mod lazy_regex;
 mod outcome;
 mod path;
 mod pattern;
 mod phase;
 mod rules;
+pub mod stop;
 
+pub use change::{Change, Changes, ContentId, Contents, Entry, EntryKind, Version};
 pub use check::{Check, CheckKind, Command, Container, Modes};
 pub use lazy_regex::LazyRegex;
 pub use outcome::{

@@ -187,14 +187,12 @@ impl PatternSet {
         self.covers(&folder.join("\u{1}"))
     }
 
-    /// Whether some path inside `folder` could be covered.
-    pub fn may_reach_into(&self, folder: &RelPath) -> bool {
-        self.matchers.iter().any(|matcher| matcher.may_reach_into(folder.as_str()))
-    }
-
-    /// Whether a pattern spells out the way to `folder`, with no wildcard.
-    pub fn names(&self, folder: &RelPath) -> bool {
-        self.matchers.iter().any(|matcher| is_at_or_below(&matcher.base, folder.as_str()))
+    /// Whether some path inside `folder` could be covered by a pattern that spells out the way to
+    /// `named`, with no wildcard. Every pattern spells out the root.
+    pub fn may_reach_into(&self, folder: &RelPath, named: &RelPath) -> bool {
+        self.matchers.iter().any(|matcher| {
+            is_at_or_below(&matcher.base, named.as_str()) && matcher.may_reach_into(folder.as_str())
+        })
     }
 }
 

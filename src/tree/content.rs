@@ -1,0 +1,95 @@
+//! One file's content: its id, its bytes, and putting it back.
+
+use std::ffi::OsStr;
+use std::io::{self, Read, Write};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use sha1::{Digest, Sha1};
+
+use crate::platform::{Node, Stat, Time};
+use crate::policy::{ContentId, Entry, EntryKind};
+
+/// Past this size a file is neither copied nor read whole.
+pub(super) const MAX_KEPT_BYTES: u64 = 32 << 20;
+
+pub fn id_of(bytes: &[u8]) -> ContentId {
+    ContentId(blob_hasher(bytes.len() as u64).chain_update(bytes).finalize().into())
+}
+
+pub(super) fn id_of_stream(file: impl Read, size: u64) -> io::Result<ContentId> {
+    let mut hasher = blob_hasher(size);
+    io::copy(&mut file.take(size), &mut hasher)?;
+    Ok(ContentId(hasher.finalize().into()))
+}
+
+/// Stands in for the id of a file that is not read: any write changes it.
+pub(super) fn id_of_stamp(stat: &Stat) -> ContentId {
+    ContentId(Sha1::digest(stat.stamp.to_le_bytes()).into())
+}
+
+fn blob_hasher(size: u64) -> Sha1 {
+    Sha1::new_with_prefix(format!("blob {size}\0"))
+}
+
+pub(super) fn kind_of(stat: &Stat) -> Option<EntryKind> {
+    match stat.node {
+        Node::File { executable: true, .. } => Some(EntryKind::Executable),
+        Node::File { .. } => Some(EntryKind::File),
+        Node::Link => Some(EntryKind::Link),
+        Node::Folder | Node::Special => None,
+    }
+}
+
+/// What one look at a file found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sighting {
+    pub entry: Entry,
+    pub changed: Time,
+}
+
+/// Reads the file or link at `path`. The bytes are `None` if they are too many or not ours to read.
+pub fn look_at(path: &Path, follow_links: bool) -> io::Result<Option<(Sighting, Option<Vec<u8>>)>> {
+    let Some(stat) = Stat::of(path, follow_links)? else { return Ok(None) };
+    let Some(kind) = kind_of(&stat) else { return Ok(None) };
+    let bytes = match kind {
+        EntryKind::Link => std::fs::read_link(path).ok().map(|to| to.into_os_string().into_vec()),
+        _ if stat.size > MAX_KEPT_BYTES => None,
+        _ => std::fs::read(path).ok(),
+    };
+    let id = bytes.as_deref().map_or_else(|| id_of_stamp(&stat), id_of);
+    // A link that was pointed elsewhere changed later than the file that it now shows.
+    let link = if follow_links { Stat::of(path, false)? } else { None };
+    let changed = link.map_or(stat.changed, |link| link.changed.max(stat.changed));
+    Ok(Some((Sighting { entry: Entry { kind, id }, changed }, bytes)))
+}
+
+/// Makes `path`, where nothing may be, hold `bytes` as this kind of entry.
+pub fn write_version(path: &Path, kind: EntryKind, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs_err::create_dir_all(folder)?;
+    let mode = match kind {
+        EntryKind::Link => return fs_err::os::unix::fs::symlink(OsStr::from_bytes(bytes), path),
+        EntryKind::Executable => 0o777,
+        EntryKind::File => 0o666,
+    };
+    let permissions = std::fs::Permissions::from_mode(mode);
+    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+    file.write_all(bytes)?;
+    file.persist_noclobber(path)?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_are_those_of_git() {
+        assert_eq!(id_of(b""), ContentId::EMPTY);
+        assert_eq!(id_of(b"hello\n").to_string(), "ce013625030ba8dba906f756967f9e9ca394464a");
+        assert_eq!(id_of_stream(&b"hello\n"[..], 6).unwrap(), id_of(b"hello\n"));
+    }
+}

@@ -1,0 +1,45 @@
+//! What git alone knows. Paths go in and come out relative to the project's root.
+
+mod blobs;
+mod diff;
+mod history;
+mod repository;
+
+use std::io;
+use std::path::Path;
+
+pub use blobs::Blobs;
+pub(super) use blobs::stored_blobs;
+pub use diff::{changed_between, changed_since, filtered_ids};
+pub use history::{Commit, Move, is_shallow, last_commits, merge_base, moves, own_email, resolve};
+pub use repository::Repository;
+
+/// Set by git for its own hooks; they would point us at another repository or index.
+const LOCATING: [&str; 6] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE"];
+
+fn git(root: &Path, args: &[&str]) -> duct::Expression {
+    let command =
+        duct::cmd("git", ["--no-optional-locks", "--no-replace-objects"].iter().chain(args));
+    LOCATING.iter().fold(command.dir(root), |command, name| command.env_remove(name))
+}
+
+/// What git prints, or what it complains of.
+fn output(command: &duct::Expression) -> io::Result<Vec<u8>> {
+    let done = command.stdin_null().stdout_capture().stderr_capture().unchecked().run();
+    let done =
+        done.map_err(|error| io::Error::new(error.kind(), format!("cannot run git: {error}")))?;
+    if done.status.success() {
+        return Ok(done.stdout);
+    }
+    Err(io::Error::other(format!("git: {}", String::from_utf8_lossy(&done.stderr).trim())))
+}
+
+fn text(root: &Path, args: &[&str]) -> io::Result<String> {
+    Ok(String::from_utf8_lossy(&output(&git(root, args))?).trim_end().to_owned())
+}
+
+/// The tracked paths, each ending in NUL.
+pub(super) fn tracked_files(root: &Path) -> io::Result<Vec<u8>> {
+    output(&git(root, &["ls-files", "-z", "--recurse-submodules"]))
+}

@@ -1,0 +1,69 @@
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::text;
+use crate::platform::Stat;
+
+/// Where git keeps its files. Snapshots store this, so that a scan need not start git.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Repository {
+    top: String,
+    git_dir: String,
+    local_excludes: String,
+    user_excludes: Option<String>,
+}
+
+impl Repository {
+    /// `None` outside git, and in a folder that the repository around it ignores.
+    pub fn discover(root: &Path) -> Option<Self> {
+        root.ancestors().find(|folder| folder.join(".git").exists())?;
+        let ask =
+            ["rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-path", "info/exclude"];
+        let answer = text(root, &ask).ok()?;
+        let [top, git_dir, excludes] = answer.lines().collect::<Vec<_>>()[..] else { return None };
+        if Path::new(top) != root && text(root, &["check-ignore", "-q", "."]).is_ok() {
+            return None;
+        }
+        let configured = text(root, &["config", "--path", "core.excludesFile"]).ok();
+        let usual = || Some(ignore::gitignore::gitconfig_excludes_path()?.to_str()?.to_owned());
+        Some(Self {
+            top: top.to_owned(),
+            git_dir: git_dir.to_owned(),
+            local_excludes: root.join(excludes).to_str()?.to_owned(),
+            user_excludes: configured.or_else(usual),
+        })
+    }
+
+    pub fn exists(&self) -> bool {
+        Path::new(&self.git_dir).is_dir()
+    }
+
+    pub fn top(&self) -> &Path {
+        Path::new(&self.top)
+    }
+
+    /// Weakest first.
+    pub fn exclude_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.user_excludes.iter().chain([&self.local_excludes]).map(PathBuf::from)
+    }
+
+    /// Changes with the number and length of the index's entries, but not when git refreshes them.
+    pub fn tracked_key(&self) -> u64 {
+        let mut header = [0; 12];
+        let size =
+            std::fs::File::open(Path::new(&self.git_dir).join("index")).and_then(|mut index| {
+                index.read_exact(&mut header)?;
+                Ok(index.metadata()?.len())
+            });
+        xxh3_64(&header) ^ size.unwrap_or(0)
+    }
+
+    /// Changes when `HEAD` moves.
+    pub fn head_key(&self) -> u64 {
+        let stamp = |file| Stat::of(&Path::new(&self.git_dir).join(file), true).ok().flatten();
+        stamp("logs/HEAD").or_else(|| stamp("reftable/tables.list")).map_or(0, |stat| stat.stamp)
+    }
+}

@@ -1,0 +1,191 @@
+//! Brings a snapshot up to date, and says what differs.
+
+mod admit;
+mod file;
+mod visit;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+use std::sync::{LazyLock, OnceLock};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::git::Repository;
+use super::ignores::{OuterRules, Rules};
+use super::reach::{Reach, Standing, lies_in_cache};
+use super::snapshot::Snapshot;
+use crate::platform::{OpenFolder, Stat, Time};
+use crate::policy::{RelPath, Version};
+use visit::{Place, Walk};
+
+/// More threads only queue up in the kernel.
+const MAX_THREADS: usize = 8;
+
+static THREADS: LazyLock<io::Result<ThreadPool>> = LazyLock::new(|| {
+    let count =
+        std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+    ThreadPoolBuilder::new()
+        .num_threads(count)
+        .use_current_thread()
+        .build()
+        .map_err(io::Error::other)
+});
+
+/// How to scan.
+#[derive(Debug, Clone, Copy)]
+pub struct Survey<'a> {
+    pub reach: &'a Reach,
+    /// Files that count whatever git ignores. The rules in a `.gitignore` among them stay as they were.
+    pub wanted: &'a BTreeSet<RelPath>,
+    /// Look at every file. A quick scan looks at folders, at hot files and into changed folders.
+    pub thorough: bool,
+    /// Leave all ignore rules as they were.
+    pub freeze_rules: bool,
+}
+
+/// A path that was written since the last scan. It may hold the same as before.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Difference {
+    pub path: RelPath,
+    pub before: Version,
+    pub after: Version,
+    pub when: When,
+}
+
+/// What the file system tells of the time of a change.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum When {
+    /// The file was last written then.
+    At(Time),
+    /// It went, or came with a folder, no later than the last change to this folder's list.
+    InFolder(RelPath, Time),
+    /// The file was there all along, and has only now come into reach.
+    Earlier(Time),
+    /// Its time contradicts the last scan.
+    Unknown,
+}
+
+#[derive(Debug, Default)]
+pub struct Scan {
+    pub differences: Vec<Difference>,
+    /// The last change to the list of any folder that was listed.
+    pub last_listing_change: Time,
+    /// Whether the snapshot is worth saving again.
+    pub learned: bool,
+}
+
+impl Scan {
+    fn merge(mut self, mut other: Self) -> Self {
+        if other.differences.len() > self.differences.len() {
+            std::mem::swap(&mut self.differences, &mut other.differences);
+        }
+        self.differences.append(&mut other.differences);
+        self.last_listing_change = self.last_listing_change.max(other.last_listing_change);
+        self.learned |= other.learned;
+        self
+    }
+}
+
+impl Snapshot {
+    pub fn scan(&mut self, root: &Path, survey: Survey) -> io::Result<Scan> {
+        let started = Time::floor();
+        let is_first = self.scanned_at.is_none();
+        let survey = Survey { freeze_rules: survey.freeze_rules && !is_first, ..survey };
+        let mut review =
+            std::mem::replace(&mut self.reach_key, survey.reach.key()) != self.reach_key;
+        if !survey.reach.only_guarded && !self.repository.as_ref().is_some_and(Repository::exists) {
+            self.repository = Repository::discover(root);
+        }
+        if !survey.freeze_rules {
+            let rules = OuterRules::read(self.repository.as_ref(), root);
+            review |= std::mem::replace(&mut self.outer_rules, rules) != self.outer_rules;
+        }
+
+        let tracked = OnceLock::new();
+        let mut scan = self.walk(root, survey, started, review, &tracked)?;
+        let missed = self.missed_tracked_files(root, &tracked)?;
+        if !missed.is_empty() {
+            missed.iter().for_each(|path| self.doubt(path));
+            let wanted = missed.into_iter().chain(survey.wanted.iter().cloned()).collect();
+            let survey = Survey { wanted: &wanted, thorough: false, ..survey };
+            scan = scan.merge(self.walk(root, survey, started, false, &tracked)?);
+        }
+        if survey.thorough || is_first {
+            self.scanned_at = Some(started);
+        }
+        scan.learned |= tracked.get().is_some();
+        Ok(scan)
+    }
+
+    fn walk(
+        &mut self,
+        root: &Path,
+        survey: Survey,
+        started: Time,
+        review: bool,
+        tracked: &OnceLock<Tracked>,
+    ) -> io::Result<Scan> {
+        let repository = self.repository.as_ref();
+        let tracked = || tracked.get_or_init(|| Tracked::list(repository, root));
+        let walk = Walk { survey, started, last_scan: self.scanned_at, tracked: &tracked };
+        let outer = self.outer_rules.files();
+        let place = Place {
+            path: RelPath::root(),
+            rules: Rules { files: &outer, above: None },
+            review,
+            moved_in: None,
+            installed_at: None,
+            depth: 0,
+        };
+        self.root.name = c".".into();
+        self.root.standing =
+            if survey.reach.only_guarded { Standing::Ignored } else { Standing::Plain };
+        let folder = OpenFolder::open(root)?;
+        let threads = THREADS.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
+        threads.install(|| walk.visit(&mut self.root, &folder, place))
+    }
+
+    /// Files that git tracks although a rule ignores them. Git is asked only if its list may differ.
+    fn missed_tracked_files(
+        &mut self,
+        root: &Path,
+        tracked: &OnceLock<Tracked>,
+    ) -> io::Result<BTreeSet<RelPath>> {
+        let mut missed = BTreeSet::new();
+        let Some(repository) = &self.repository else { return Ok(missed) };
+        if std::mem::replace(&mut self.tracked_key, repository.tracked_key()) == self.tracked_key {
+            return Ok(missed);
+        }
+        let tracked = tracked.get_or_init(|| Tracked::list(Some(repository), root));
+        for path in tracked.paths().filter(|path| self.get_bytes(path).is_none()) {
+            let path = RelPath::from_bytes(path);
+            let stat = Stat::of(&path.under(root), false)?;
+            if !lies_in_cache(&path) && stat.as_ref().and_then(super::content::kind_of).is_some() {
+                missed.insert(path);
+            }
+        }
+        Ok(missed)
+    }
+}
+
+/// The paths that git tracks.
+struct Tracked {
+    listing: Vec<u8>,
+    sorted: OnceLock<BTreeSet<RelPath>>,
+}
+
+impl Tracked {
+    fn list(repository: Option<&Repository>, root: &Path) -> Self {
+        let listing = repository.and_then(|_| super::git::tracked_files(root).ok());
+        Self { listing: listing.unwrap_or_default(), sorted: OnceLock::new() }
+    }
+
+    fn paths(&self) -> impl Iterator<Item = &[u8]> {
+        self.listing.split(|&byte| byte == 0).filter(|path| !path.is_empty())
+    }
+
+    fn sorted(&self) -> &BTreeSet<RelPath> {
+        self.sorted.get_or_init(|| self.paths().map(RelPath::from_bytes).collect())
+    }
+}
