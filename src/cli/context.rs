@@ -1,11 +1,13 @@
 use std::fmt::Display;
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 use super::settings::{GlobalFlags, Settings};
 use super::{Error, Result};
+use crate::agent::claude::hook::WIRING;
 use crate::config;
-use crate::policy::{POLICY_FILE, Policy};
+use crate::gate::{Gate, RunOptions};
+use crate::policy::{POLICY_FILE, Pattern, PatternSet, Phase, Policy, RelPath};
 use crate::state::Store;
 
 /// What every command needs to know of the process that it runs in.
@@ -39,7 +41,7 @@ impl Context {
     }
 
     pub fn root(&self) -> Result<PathBuf> {
-        config::find_root(&self.cwd).ok_or_else(|| {
+        self.gate().find_root(&self.cwd).ok_or_else(|| {
             let message = format!("no {POLICY_FILE} in {} or above it", self.cwd.display());
             Error::usage(message, "run `verify init` in the project's root")
         })
@@ -54,6 +56,54 @@ impl Context {
 
     pub fn store(&self) -> Store {
         Store::new(self.settings.state_dir.clone())
+    }
+
+    pub fn gate(&self) -> Gate {
+        Gate { store: self.store(), wiring: WIRING, lock_tests: self.settings.lock_tests }
+    }
+
+    /// A full run, as the settings ask for it.
+    pub fn run_options(&self) -> RunOptions {
+        let Settings { jobs, no_container, .. } = self.settings;
+        RunOptions { jobs, no_container, reuse: !self.in_ci, ..RunOptions::default() }
+    }
+
+    pub fn phase(&self, root: &Path) -> Phase {
+        self.gate().phase(root)
+    }
+
+    /// Refuses `command` to what may be an agent.
+    pub fn require_human(&self, root: &Path, command: &str) -> Result<()> {
+        if self.in_agent || (!std::io::stdin().is_terminal() && self.gate().is_mid_turn(root)) {
+            let help = "a human can run it in a terminal of their own, outside the conversation";
+            return Err(Error::usage(format!("`{command}` is not for an agent"), help));
+        }
+        Ok(())
+    }
+
+    /// Tells the hooks that they have missed nothing of the conversation that installed them.
+    pub fn note_hooks_installed(&self, root: &Path) {
+        let gate = self.gate();
+        let visit = self.session.as_ref().map(|session| gate.visit(session, root, None, false));
+        // If this fails, the turn ends unverified and says why.
+        let _ = visit.map(|visit| visit?.save());
+    }
+
+    /// The paths that the user typed, from the current folder. `None` if they typed none.
+    pub fn chosen_paths(&self, root: &Path, typed: &[String]) -> Result<Option<PatternSet>> {
+        let here = RelPath::within(root, &self.cwd).unwrap_or_default();
+        let pattern = |text: &String| {
+            let path = if Path::new(text).is_absolute() {
+                RelPath::within(root, Path::new(text))
+            } else {
+                Some(here.join(text))
+            };
+            let outside = || {
+                Error::usage(format!("{text} lies outside the project"), "give its path from here")
+            };
+            path.map(|path| Pattern::literal(&path)).ok_or_else(outside)
+        };
+        (!typed.is_empty()).then(|| typed.iter().map(pattern).collect()).transpose()
     }
 }
 

@@ -1,10 +1,28 @@
-use crate::cli::{Context, Error, Exit, Result};
+use super::context::say;
+use super::{Context, Error, Exit, Result};
+use crate::engine::plain_line;
 
+const REASON_LIMIT: usize = 1000;
+
+/// For an agent: end this turn unverified, and tell the human why
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(
+    after_help = "Example:\n  verify escalate \"test_total expects 100, but the spec says 90\""
+)]
+pub struct Args {
+    /// What stands in the way
+    #[arg(required = true)]
+    why: Vec<String>,
+}
 
 impl Args {
-    pub fn run(self, _: &Context) -> Result<Exit> {
-        Err(Error::usage("this command is not built yet", "see `verify --help`"))
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let why = plain_line(&self.why.join(" "), REASON_LIMIT);
+        if why.is_empty() {
+            return Err(Error::usage("the reason is empty", "say what stands in the way"));
+        }
+        context.gate().escalate(&context.root()?, context.session.as_deref(), why)?;
+        say("Escalated. Stop now: the turn will end NOT VERIFIED, and the human will read why.");
+        Ok(Exit::Green)
     }
 }

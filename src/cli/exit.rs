@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use miette::{GraphicalReportHandler, GraphicalTheme, miette};
 
 use crate::config::Invalid;
+use crate::gate;
 use crate::policy::Outcome;
-use crate::state::Unreadable;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -18,6 +18,8 @@ pub enum Exit {
     /// Wrong usage or an invalid policy.
     Usage,
     CouldNotRun,
+    /// A hook objects.
+    Block,
     /// Ended by this signal.
     Signal(u8),
 }
@@ -37,7 +39,7 @@ impl From<Exit> for ExitCode {
         Self::from(match exit {
             Exit::Green => 0,
             Exit::Red => 1,
-            Exit::Usage => 2,
+            Exit::Usage | Exit::Block => 2,
             Exit::CouldNotRun => 3,
             Exit::Signal(number) => 128 + number,
         })
@@ -86,8 +88,16 @@ impl From<io::Error> for Error {
     }
 }
 
-impl From<Unreadable> for Error {
-    fn from(error: Unreadable) -> Self {
-        Self::could_not_run(error, "review the project, then run `verify accept` to start afresh")
+impl From<gate::Error> for Error {
+    fn from(error: gate::Error) -> Self {
+        match error {
+            gate::Error::Io(error) => error.into(),
+            gate::Error::Policy(invalid) => invalid.into(),
+            gate::Error::Plan(error) => Self::usage(&error, error.help()),
+            gate::Error::Interrupted(by) => {
+                Self { exit: Exit::Signal(by.signal), report: miette!("{by}") }
+            }
+            gate::Error::Usage { message, help } => Self::usage(message, help),
+        }
     }
 }

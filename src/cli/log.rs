@@ -1,10 +1,71 @@
-use crate::cli::{Context, Error, Exit, Result};
+use std::io;
 
+use super::context::say;
+use super::{Context, Error, Exit, Result};
+use crate::policy::{CheckResult, Report, Status, WORK_FOLDER};
+use crate::report::text;
+
+/// Show the last run, or all that one check printed in it
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The check whose output to print
+    check: Option<String>,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  verify log                   List the checks of the last run
+  verify log phpunit | less    Read one check's output";
 
 impl Args {
-    pub fn run(self, _: &Context) -> Result<Exit> {
-        Err(Error::usage("this command is not built yet", "see `verify --help`"))
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let root = context.root()?;
+        let report = context.gate().latest_report(&root);
+        let Some(name) = self.check else {
+            say(report
+                .as_ref()
+                .map_or_else(|| "no run yet; start one with `verify run`".to_owned(), summary));
+            return Ok(if report.is_some() { Exit::Green } else { Exit::Red });
+        };
+        let folder = root.join(WORK_FOLDER).join("logs");
+        let logs = std::fs::read_dir(&folder).into_iter().flatten().flatten();
+        let mut names: Vec<_> = logs
+            .filter_map(|log| Some(log.file_name().to_str()?.strip_suffix(".log")?.to_owned()))
+            .collect();
+        if !names.contains(&name) {
+            names.sort();
+            let help = if names.is_empty() {
+                "run `verify run` first".to_owned()
+            } else {
+                format!("there are logs of {}", names.join(", "))
+            };
+            return Err(Error::usage(format!("there is no log of `{name}`"), help));
+        }
+        let mut log = fs_err::File::open(folder.join(format!("{name}.log")))?;
+        match io::copy(&mut log, &mut io::stdout().lock()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(Exit::Green),
+        }
     }
+}
+
+fn summary(report: &Report) -> String {
+    let width = report.checks.iter().map(|check| check.name.len()).max().unwrap_or(0);
+    let row = |check: &CheckResult| {
+        let status = match check.status {
+            Status::Passed => "passed",
+            Status::Failed => "failed",
+            Status::Error => "not run",
+            Status::Skipped => "skipped",
+        };
+        let log = check.log.as_ref().map(ToString::to_string).unwrap_or_default();
+        format!("{:width$}  {status:7}  {:>6} ms  {log}", check.name, check.duration_ms)
+            .trim_end()
+            .to_owned()
+    };
+    // An old `OK` line must not pass for the result of a run just made.
+    let result = text::render(report).lines().map(|line| format!("  {line}")).collect::<Vec<_>>();
+    let rows = report.checks.iter().map(row);
+    rows.chain(["That run ended:".to_owned()]).chain(result).collect::<Vec<_>>().join("\n")
 }

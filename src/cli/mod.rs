@@ -18,6 +18,7 @@ mod run;
 mod settings;
 mod status;
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -65,9 +66,20 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let result = Context::new(&cli.flags).and_then(|context| cli.command.run(&context));
-    result.unwrap_or_else(|error| error.print()).into()
+    let is_hook = std::env::args_os().nth(1).is_some_and(|word| word == "hook")
+        && !std::io::stdin().is_terminal();
+    let cli = match Cli::try_parse() {
+        Err(error) if is_hook && error.use_stderr() => {
+            return hook::answer_failure(&error.to_string()).into();
+        }
+        parsed => parsed.unwrap_or_else(|error| error.exit()),
+    };
+    match Context::new(&cli.flags).and_then(|context| cli.command.run(&context)) {
+        Ok(exit) => exit,
+        Err(error) if is_hook => hook::answer_failure(&error.report.to_string()),
+        Err(error) => error.print(),
+    }
+    .into()
 }
 
 impl Command {

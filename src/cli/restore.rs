@@ -1,10 +1,43 @@
-use crate::cli::{Context, Error, Exit, Result};
+use super::context::say;
+use super::{Context, Exit, Result};
 
+/// Undo the agent's violations, and keep a copy of what is replaced
+///
+/// Puts back locked, deleted and out-of-scope files as they were approved, and takes away new ones.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Undo the agent's changes to these files or folders only, violations or not
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  verify restore                Undo every violation of a lock or of the scope
+  verify restore src/cart.py    Undo what the agent did to one file";
 
 impl Args {
-    pub fn run(self, _: &Context) -> Result<Exit> {
-        Err(Error::usage("this command is not built yet", "see `verify --help`"))
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let root = context.root()?;
+        let paths = context.chosen_paths(&root, &self.paths)?;
+        let restored = context.gate().restore(&root, paths.as_ref())?;
+        restored.put_back.iter().for_each(|path| say(format!("restored {path}")));
+        restored.removed.iter().for_each(|path| say(format!("removed {path}")));
+        for (path, why) in &restored.failed {
+            say(format!(
+                "ERROR restore: {path}: {why}; put it back by hand, or have a human accept it"
+            ));
+        }
+        if let Some(folder) = &restored.kept_in {
+            say(format!(
+                "what was there is kept in {}",
+                folder.strip_prefix(&root).unwrap_or(folder).display()
+            ));
+        }
+        if restored.put_back.len() + restored.removed.len() + restored.failed.len() == 0 {
+            say("nothing to restore");
+        }
+        Ok(if restored.failed.is_empty() { Exit::Green } else { Exit::Red })
     }
 }

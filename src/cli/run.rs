@@ -2,8 +2,10 @@ use std::num::NonZeroUsize;
 
 use crate::cli::format::print_report;
 use crate::cli::settings::Format;
-use crate::cli::{Context, Error, Exit, Result};
-use crate::engine::{self, Plan, Request, Selection};
+use crate::cli::{Context, Exit, Result};
+use crate::engine::{Event, Selection};
+use crate::gate::{Base, RunOptions};
+use crate::policy::{Pattern, PatternSet};
 use crate::report::progress::Progress;
 
 /// Run the checks
@@ -30,6 +32,15 @@ pub struct Args {
     /// Run checks even if their inputs are unchanged
     #[arg(long)]
     no_cache: bool,
+    /// For CI: judge all changes since the merge base with REV, by REV's policy
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// With --base: fail on changes out of scope, instead of naming them
+    #[arg(long, requires = "base")]
+    scope: bool,
+    /// With --base: pass the reviewed changes that GLOB covers
+    #[arg(long, value_name = "GLOB", requires = "base", value_parser = Pattern::new)]
+    accept: Vec<Pattern>,
 }
 
 const EXAMPLES: &str = "\
@@ -37,31 +48,36 @@ Examples:
   verify run                  Run every check; only this prints `OK verify`
   verify run --fast           Run the quick ones while you work
   verify run phpunit          Run one check
-  verify run --format json    Print the result for a program";
+  verify run --format json    Print the result for a program
+  verify run --base main      Recheck a branch, guard included";
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        let (root, policy) = context.project()?;
-        let settings = &context.settings;
-        let selection = Selection { fast: self.fast, names: self.checks };
-        let plan = Plan::new(&policy, &selection).map_err(|e| Error::usage(&e, e.help()))?;
-        let request = Request {
-            root: &root,
-            store: &context.store().worktree(&root),
-            jobs: self.jobs.or(settings.jobs),
-            no_container: self.no_container || settings.no_container,
-            tests_locked: settings.lock_tests,
-            deadline: None,
-            reuse: !self.no_cache && !context.in_ci,
+        let (root, gate, usual) = (context.root()?, context.gate(), context.run_options());
+        let options = RunOptions {
+            selection: Selection { fast: self.fast, names: self.checks },
+            jobs: self.jobs.or(usual.jobs),
+            no_container: self.no_container || usual.no_container,
+            reuse: usual.reuse && !self.no_cache && self.base.is_none(),
+            ..usual
         };
-        let mut progress = Progress::new(plan.checks().len());
-        let ran = engine::run(&plan, &request, &mut |event| progress.show(event));
+        let mut progress = None;
+        let mut observer =
+            |count, event: Event| progress.get_or_insert_with(|| Progress::new(count)).show(event);
+        let ran = if let Some(revision) = self.base {
+            let base = Base {
+                revision,
+                accepted: PatternSet::new(self.accept),
+                enforces_scope: self.scope,
+            };
+            gate.run_against(&root, &base, &options, &mut observer)
+        } else {
+            let agent = context.in_agent.then(|| context.session.as_deref().unwrap_or_default());
+            gate.run(&root, &options, agent, &mut observer)
+        };
         drop(progress);
-        let report = match ran {
-            Ok(report) => report,
-            Err(interrupted) => return Ok(Exit::Signal(interrupted.signal)),
-        };
-        print_report(self.format.unwrap_or(settings.format), &report, &root)?;
+        let report = ran?;
+        print_report(self.format.unwrap_or(context.settings.format), &report, &root)?;
         Ok(report.outcome().into())
     }
 }

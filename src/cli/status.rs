@@ -1,10 +1,36 @@
-use crate::cli::{Context, Error, Exit, Result};
+use std::path::Path;
 
+use super::context::say;
+use super::{Context, Exit, Result};
+use crate::policy::Policy;
+use crate::{engine, report};
+
+/// Show how the last turn ended, and whether that holds for this tree
+///
+/// Exits 0 only if this very tree is verified. Runs no check.
 #[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {}
 
+const EXAMPLES: &str = "\
+Examples:
+  verify status                             What happened, and what to do next
+  claude -p \"Fix the cart\"; verify status    Give an unattended run an exit code";
+
 impl Args {
-    pub fn run(self, _: &Context) -> Result<Exit> {
-        Err(Error::usage("this command is not built yet", "see `verify --help`"))
+    #[allow(clippy::unused_self, reason = "every command has this signature")]
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let root = context.root()?;
+        let status = context.gate().status(&root)?;
+        let mounts =
+            status.phase.locks_tests().then(|| mount_lines(context, &root, &status.policy));
+        say(report::status::render(&status, &mounts.unwrap_or_default()));
+        Ok(if status.is_green() { Exit::Green } else { Exit::Red })
     }
+}
+
+/// Whether the locked folders are read-only in the containers, if the checks use any.
+pub fn mount_lines(context: &Context, root: &Path, policy: &Policy) -> Vec<String> {
+    let mounts = (!context.settings.no_container).then(|| engine::read_only_mount(root, policy));
+    mounts.iter().flatten().map(ToString::to_string).collect()
 }

@@ -1,1 +1,85 @@
-//! Follows turns in a worktree, and judges them.
+//! Follows what agents do in a worktree, and judges their turns. It knows no particular agent.
+
+mod activity;
+mod archive;
+mod base;
+mod blame;
+mod conversation;
+mod error;
+mod examine;
+mod human;
+mod imports;
+mod inbox;
+mod ledger;
+mod own_files;
+mod prune;
+mod restore;
+mod review;
+mod run;
+mod runs;
+mod sentinels;
+mod status;
+mod stop;
+mod sync;
+mod worktree;
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub use activity::{Action, CallEnd, ToolCall};
+pub use base::Base;
+pub use conversation::Visit;
+pub use error::{Error, Result};
+pub use examine::Examination;
+pub use human::Accepted;
+pub use ledger::{Ending, Standing};
+pub use restore::Restored;
+pub use review::Review;
+pub use run::RunOptions;
+pub use runs::{Flaky, Run};
+pub use status::Status;
+pub use stop::{StopRequest, Stopped};
+
+use crate::policy::guard::Wiring;
+use crate::policy::{POLICY_FILE, Phase};
+use crate::state::Store;
+use ledger::Ledger;
+
+#[derive(Debug)]
+pub struct Gate {
+    pub store: Store,
+    pub wiring: Wiring,
+    /// Whether this process was told to lock the tests.
+    pub lock_tests: bool,
+}
+
+impl Gate {
+    /// The nearest project from `start` upward. Deleting its policy does not hide it.
+    pub fn find_root(&self, start: &Path) -> Option<PathBuf> {
+        let is_root = |folder: &&Path| {
+            folder.join(POLICY_FILE).is_file()
+                || self.peek(folder).is_some_and(|ledger| ledger.may_hold_agents_work())
+        };
+        start.ancestors().find(is_root).map(Path::to_owned)
+    }
+
+    /// The phase in force at `root`, outside any conversation.
+    pub fn phase(&self, root: &Path) -> Phase {
+        let set = self.peek(root).and_then(|ledger| ledger.phase);
+        set.unwrap_or_default().with_lock(self.lock_tests)
+    }
+
+    /// Whether a conversation that has not ended is in mid-turn at `root`.
+    pub fn is_mid_turn(&self, root: &Path) -> bool {
+        self.peek(root).is_some_and(|ledger| ledger.turns.values().any(|turn| !turn.is_orphan))
+    }
+
+    /// When a hook last saw a tool call or a stop at `root`.
+    pub fn last_hook_time(&self, root: &Path) -> Option<SystemTime> {
+        self.peek(root)?.last_activity.map(SystemTime::from)
+    }
+
+    fn peek(&self, root: &Path) -> Option<Ledger> {
+        Ledger::read(&self.store.worktree(root)).ok().flatten()
+    }
+}

@@ -2,7 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CheckKind, RelPath};
+use super::guard::Findings;
+use super::{CheckKind, Phase, RelPath};
 
 /// What a run found. Every output format and the hooks' answers render this.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -146,6 +147,37 @@ impl fmt::Display for Rule {
 impl Report {
     pub fn new(mode: Mode, checks: Vec<CheckResult>) -> Self {
         Self { mode, red_phase: false, checks, violations: Vec::new(), notices: Vec::new() }
+    }
+
+    /// In the red phase a test must fail, and by assertion.
+    #[must_use]
+    pub fn in_phase(mut self, phase: Phase) -> Self {
+        self.red_phase = phase == Phase::Red;
+        let mut failed_tests =
+            self.checks.iter().filter(|check| check.is_test && check.status == Status::Failed);
+        let message = if failed_tests.clone().any(|check| !check.only_assertions) {
+            "in the red phase tests must fail by assertion, not by an error; write empty stubs so that they load"
+        } else if self.mode == Mode::Full
+            && failed_tests.next().is_none()
+            && self.outcome() == Outcome::Green
+        {
+            "no test fails; in the red phase, write a test that fails by assertion, and leave the code unwritten"
+        } else {
+            return self;
+        };
+        if self.red_phase {
+            self.violations.push(Violation {
+                rule: Rule::Phase,
+                path: None,
+                message: message.to_owned(),
+            });
+        }
+        self
+    }
+
+    pub fn add(&mut self, findings: Findings) {
+        self.violations.extend(findings.violations);
+        self.notices.extend(findings.notices);
     }
 
     /// Red wins over could-not-run.

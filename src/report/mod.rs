@@ -6,5 +6,6 @@ pub mod json;
 pub mod junit;
 mod line;
 pub mod progress;
+pub mod status;
 pub mod text;
 pub mod workflow;

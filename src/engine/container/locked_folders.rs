@@ -24,7 +24,9 @@ pub fn find(root: &Path, protect: &Protect) -> Vec<Folder> {
         let is_worth_a_look = |folder: RelPath| {
             let is_a_tools = [".git", ".claude", WORK_FOLDER].contains(&folder.name());
             !is_a_tools
-                && [&globs.paths, &globs.tests].iter().any(|set| set.may_reach_into(&folder))
+                && [&globs.paths, &globs.tests]
+                    .iter()
+                    .any(|set| set.may_reach_into(&folder, &RelPath::root()))
         };
         entry.file_type().is_some_and(|kind| kind.is_dir())
             && RelPath::within(&top, entry.path()).is_some_and(is_worth_a_look)

@@ -1,0 +1,68 @@
+//! Knows a few shell commands that write nothing. What changes while they run is the human's.
+
+const READERS: [&str; 13] =
+    ["cat", "cd", "diff", "du", "echo", "grep", "head", "ls", "pwd", "stat", "tail", "wc", "which"];
+const GIT_READERS: [&str; 6] = ["blame", "diff", "log", "ls-files", "show", "status"];
+const HARMLESS_REDIRECTIONS: [&str; 5] =
+    [" 2>&1", " 2>/dev/null", " 2> /dev/null", " >/dev/null", " > /dev/null"];
+
+/// Errs towards `false`: any syntax but plain words, quotes, pipes and lists may write.
+pub fn only_reads(command: &str) -> bool {
+    let strip = |text: String, harmless| text.replace(&format!("{harmless} "), " ");
+    let command = HARMLESS_REDIRECTIONS.iter().fold(format!("{command} "), strip);
+    let command = command.replace("&&", ";").replace("||", ";");
+    if command.contains(['>', '<', '`', '$', '&', '(', '{', '\\', '#', '!']) {
+        return false;
+    }
+    // A separator inside quotes leaves halves that do not parse.
+    command.split([';', '|', '\n']).all(|part| {
+        let Some(words) = shlex::split(part) else { return false };
+        match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["git", action, rest @ ..] => {
+                GIT_READERS.contains(action)
+                    && !rest.iter().any(|word| word.starts_with("--ou") || word.starts_with("--ex"))
+            }
+            [program, ..] => READERS.contains(program),
+            [] => true,
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::only_reads;
+
+    #[test]
+    fn plain_reading_is_known() {
+        for command in [
+            "ls -la",
+            "cat a b && grep -rn 'x y' tests > /dev/null",
+            "cd src; git diff HEAD | head -n 5",
+        ] {
+            assert!(only_reads(command), "{command}");
+        }
+    }
+
+    #[test]
+    fn anything_that_could_write_is_not() {
+        for command in [
+            "cat a > b",
+            "cat a > /dev/null.txt",
+            "cat a | tee b",
+            "ls; rm a",
+            "ls\nrm a",
+            "ls & rm a",
+            "echo $(rm a)",
+            "echo `rm a`",
+            "cat <(rm a)",
+            "PATH=. ls",
+            "./cat a",
+            "git diff --output=a",
+            "git stash",
+            "git -c core.pager=x log",
+            "echo 'a;' ; rm a",
+        ] {
+            assert!(!only_reads(command), "{command}");
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The commands that change what is approved, and the agent's way to ask for that.
+
+use std::path::Path;
+
+use super::inbox::{self, News};
+use super::sync::Depth;
+use super::worktree::{Access, Worktree};
+use super::{Error, Gate, Result, Visit};
+use crate::engine;
+use crate::policy::guard::Judge;
+use crate::policy::{Change, Guard, PatternSet, Phase, Policy, RelPath, Version};
+
+/// A guarded change that a human is about to approve. Content that is absent or lost is `None`.
+#[derive(Debug)]
+pub struct Accepted {
+    pub path: RelPath,
+    pub before: (Version, Option<Vec<u8>>),
+    pub after: (Version, Option<Vec<u8>>),
+}
+
+impl Gate {
+    /// Approves the agent's changes to `paths`, or all of them, after `show` has seen each one
+    /// that the guard objects to. Returns why the state had been lost, if it was.
+    pub fn accept(
+        &self,
+        root: &Path,
+        paths: Option<&PatternSet>,
+        dry_run: bool,
+        show: &mut dyn FnMut(Accepted),
+    ) -> Result<Option<String>> {
+        let mut worktree =
+            Worktree::open(self, root, if dry_run { Access::ReadOnly } else { Access::Write })?;
+        let policy = worktree.sync(Depth::Thorough)?.policy.ok();
+        let is_chosen = |path: &RelPath| paths.is_none_or(|paths| paths.covers(path));
+        if paths.is_some() && !worktree.archive.changes.keys().any(is_chosen) {
+            return Err(Error::usage(
+                "no change of an agent's waits there",
+                "`verify status` lists those that do",
+            ));
+        }
+        for (path, change) in &worktree.archive.changes {
+            let is_disputed =
+                |policy: &Policy| worktree.with_judge(policy, |judge| is_guarded(judge, path));
+            if is_chosen(path) && (paths.is_some() || policy.as_ref().is_none_or(is_disputed)) {
+                let side = |version: Version| {
+                    (version, version.and_then(|entry| worktree.vault.read(path, entry)))
+                };
+                let before = change.locked.unwrap_or(change.baseline());
+                show(Accepted {
+                    path: path.clone(),
+                    before: side(before),
+                    after: side(change.current),
+                });
+            }
+        }
+        worktree.archive.changes.retain(|path, _| !is_chosen(path));
+        worktree.archive_is_dirty = true;
+        worktree.ledger.failed_tests.retain(|test| {
+            paths.is_some() && !test.file.as_ref().is_some_and(|(path, _)| is_chosen(path))
+        });
+        worktree.ledger.policy_files.clear();
+        let lost = worktree.ledger.lost.take_if(|_| paths.is_none());
+        if paths.is_none() && !dry_run {
+            engine::forget_history(&worktree.store)?;
+        }
+        worktree.save()?;
+        Ok(lost)
+    }
+
+    /// Sets the phase. `rewire` gets the approved policy, and may change the settings files.
+    pub fn set_phase<T>(
+        &self,
+        root: &Path,
+        phase: Phase,
+        rewire: impl FnOnce(&Policy) -> T,
+    ) -> Result<T> {
+        let mut worktree = Worktree::open(self, root, Access::Write)?;
+        let policy = worktree.sync(Depth::Thorough)?.policy?;
+        if !phase.locks_tests() {
+            worktree.archive.changes.retain(|_, change| {
+                change.locked = None;
+                !change.is_undone()
+            });
+            worktree.archive_is_dirty = true;
+        }
+        (worktree.ledger.phase, worktree.ledger.is_armed) = (Some(phase), false);
+        let rewired = rewire(&policy);
+        worktree.save()?;
+        Ok(rewired)
+    }
+
+    /// Leaves word for the next Stop that the turn is to end unverified.
+    pub fn escalate(&self, root: &Path, session: Option<&str>, why: String) -> Result<()> {
+        if session.is_none() && !self.is_mid_turn(root) {
+            return Err(Error::usage(
+                "no turn is open here",
+                "this command is for an agent that cannot get to green",
+            ));
+        }
+        Ok(inbox::post(root, session, News::Escalation(why))?)
+    }
+}
+
+/// Whether any rule speaks of `path`.
+fn is_guarded(judge: &Judge, path: &RelPath) -> bool {
+    let policy = judge.policy;
+    policy.guard(path).is_some_and(|guard| guard != Guard::Watched)
+        || !policy.scope.permits(path)
+        || judge.wiring.paths().any(|own| own == *path)
+        || policy.ratchets.iter().any(|ratchet| ratchet.paths.covers(path))
+}
+
+impl Visit<'_> {
+    /// Why the client must not take up the changed settings `file`, if so.
+    ///
+    /// `ends_gate` says that the file, as it stands, would turn the hooks off.
+    pub fn settings_changed(&mut self, file: &Path, ends_gate: bool) -> Result<Option<String>> {
+        let file = super::activity::resolved(file);
+        let mut objection = None;
+        for root in self.roots() {
+            let mut worktree = self.open(&root)?;
+            let is_mid_turn = worktree.ledger.turns.contains_key(&self.id);
+            if worktree.ledger.may_hold_agents_work() {
+                let policy = worktree.sync(Depth::Quick)?.policy.unwrap_or_default();
+                let weakening = |(path, change): (&RelPath, &Change)| {
+                    let is_it = super::activity::resolved(&path.under(&root)) == file
+                        && !change.is_brought();
+                    is_it.then(|| {
+                        worktree.with_judge(&policy, |judge| judge.weakening(path, change))
+                    })?
+                };
+                let settings = self.gate.wiring.settings.iter();
+                let mut changed =
+                    settings.filter_map(|path| worktree.archive.changes.get_key_value(*path));
+                objection = objection.or(changed.find_map(weakening));
+            }
+            if is_mid_turn && ends_gate && objection.is_none() {
+                let notice =
+                    format!("{} now turns the hooks off, from the next session on", file.display());
+                let turn = worktree.ledger.turn(&self.id);
+                turn.notices.insert(notice);
+                turn.needs_verdict = true;
+                objection = Some("it turns the hooks off".to_owned());
+            }
+            self.close(&mut worktree)?;
+        }
+        Ok(objection)
+    }
+}

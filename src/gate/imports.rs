@@ -1,0 +1,125 @@
+//! Finds the changes that an agent only brought in, from commits that it did not make.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::ledger::Call;
+use super::worktree::Worktree;
+use crate::policy::{Entry, RelPath, Version};
+use crate::tree::git::{self, Commit, Move};
+
+/// How far back in the log of `HEAD` one scan looks.
+const MAX_MOVES: usize = 500;
+const MAX_OWN_COMMITS: usize = 2000;
+
+/// Where `HEAD` stood at the last scan.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Head {
+    stamp: u64,
+    last_move: String,
+    /// Made by agents here, oldest first.
+    own_commits: Vec<String>,
+}
+
+/// Whether git made the commit that `HEAD` moved to. Anything unknown counts as made.
+fn makes_commit(action: &str) -> bool {
+    let (command, detail) = action.split_once(": ").unwrap_or((action, ""));
+    let only_moves = ["checkout", "reset", "clone"].contains(&command)
+        || ["(start)", "(finish)", "(abort)"].iter().any(|step| command.ends_with(step))
+        || (!command.starts_with("commit") && detail.to_lowercase().starts_with("fast-forward"));
+    !only_moves
+}
+
+impl Worktree<'_> {
+    /// Marks what the moves of `HEAD` since the last scan brought, and says whether there is any.
+    pub(super) fn follow_head(&mut self, calls: &[Call]) -> bool {
+        let Some(stamp) = self.archive.snapshot.repository().map(git::Repository::head_key) else {
+            return false;
+        };
+        if std::mem::replace(&mut self.archive.head.stamp, stamp) == stamp {
+            return false;
+        }
+        self.archive_is_dirty = true;
+        let free_calls: Vec<_> = calls.iter().filter(|call| call.reaches_anywhere()).collect();
+        let moves = git::moves(&self.root, if free_calls.is_empty() { 1 } else { MAX_MOVES });
+        let newest = moves.first().map(|newest| newest.key.clone()).unwrap_or_default();
+        let known = std::mem::replace(&mut self.archive.head.last_move, newest);
+        if free_calls.is_empty() {
+            return false;
+        }
+
+        // Two moves within a second can read the same: the older one is the one that was seen.
+        let count = moves.iter().rposition(|step| step.key == known);
+        let own = &mut self.archive.head.own_commits;
+        let made =
+            moves[..count.unwrap_or(moves.len())].iter().filter(|step| makes_commit(&step.action));
+        own.extend(made.rev().map(|step| step.commit.clone()));
+        own.drain(..own.len().saturating_sub(MAX_OWN_COMMITS));
+        let (Some(count), false) = (count, free_calls.iter().any(|call| call.locks_tests)) else {
+            return false;
+        };
+        let brought = self.brought_by(&moves[..=count], &free_calls);
+        self.mark_brought(&brought);
+        !brought.is_empty()
+    }
+
+    /// `moves` is newest first, and ends with the place that `HEAD` started from.
+    fn brought_by(&self, moves: &[Move], calls: &[&Call]) -> BTreeMap<RelPath, Version> {
+        let email = std::cell::LazyCell::new(|| git::own_email(&self.root));
+        // An agent can also commit in another clone. Only the time and the name give that away.
+        let is_own = |commit: &Commit| {
+            let time = commit.committed_at;
+            let spans = |call: &&Call| {
+                call.start.seconds() < time && call.end.is_none_or(|end| time <= end.seconds())
+            };
+            self.archive.head.own_commits.contains(&commit.id)
+                || (calls.iter().any(spans) && email.as_ref() == Some(&commit.committer_email))
+        };
+        let mut brought = BTreeMap::new();
+        for pair in moves.windows(2).rev() {
+            let (step, from) = (&pair[0], &pair[1].commit);
+            let sources = if makes_commit(&step.action) {
+                step.parents.get(1..).unwrap_or_default()
+            } else {
+                std::slice::from_ref(&step.commit)
+            };
+            for to in sources.iter().filter(|to| *to != from) {
+                let is_merge = *to != step.commit;
+                let fork = is_merge.then(|| git::merge_base(&self.root, from, to)).flatten();
+                let from = fork.as_ref().unwrap_or(from);
+                let Ok(authors) = git::last_commits(&self.root, from, to) else { continue };
+                for (path, _, version) in
+                    git::changed_between(&self.root, from, to).unwrap_or_default()
+                {
+                    let mut way_up = std::iter::successors(Some(path.clone()), RelPath::parent);
+                    if !way_up.find_map(|at| authors.get(&at)).is_some_and(is_own) {
+                        brought.insert(path, version);
+                    }
+                }
+            }
+        }
+        brought
+    }
+
+    fn mark_brought(&mut self, brought: &BTreeMap<RelPath, Version>) {
+        let mut unlike = Vec::new();
+        for (path, version) in brought {
+            if let Some(change) = self.archive.changes.get_mut(path) {
+                change.brought = Some(*version);
+                unlike.extend((!change.is_brought() && change.current.is_some()).then_some(path));
+            }
+        }
+        if unlike.is_empty() {
+            return;
+        }
+        // Line-ending and other filters make a checked-out file differ from its blob.
+        for (path, id) in unlike.iter().zip(git::filtered_ids(&self.root, &unlike)) {
+            if let Some(change) = self.archive.changes.get_mut(*path)
+                && change.brought == Some(change.current.map(|entry| Entry { id, ..entry }))
+            {
+                change.brought = Some(change.current);
+            }
+        }
+    }
+}

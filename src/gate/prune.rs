@@ -1,0 +1,67 @@
+//! Keeps the state folder from growing without end.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Duration;
+
+use super::Gate;
+use super::conversation::CONVERSATIONS;
+use super::ledger::{Ledger, Target};
+use super::worktree::Worktree;
+use crate::state::Store;
+
+pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+const KEPT_DAYS: u32 = 30;
+/// Copies that no snapshot needs go once in this many saves.
+const SAVES_BETWEEN_PRUNINGS: u64 = 64;
+
+impl Gate {
+    /// Once a day, forgets old conversations and worktrees that are long gone.
+    pub(super) fn prune(&self) {
+        let marker = self.store.path("pruned");
+        if age(&marker).is_some_and(|age| age < DAY) || std::fs::write(marker, "").is_err() {
+            return;
+        }
+        let old_in = |name| {
+            let entries = std::fs::read_dir(self.store.path(name)).into_iter().flatten().flatten();
+            entries
+                .map(|entry| entry.path())
+                .filter(|path| age(path).is_some_and(|age| age > DAY * KEPT_DAYS))
+        };
+        for folder in old_in(CONVERSATIONS) {
+            let _ = std::fs::remove_dir_all(folder);
+        }
+        for folder in old_in("worktrees") {
+            let ledger = Ledger::read(&Store::new(folder.clone()));
+            if ledger.is_ok_and(|ledger| ledger.is_none_or(|ledger| !ledger.root.exists())) {
+                let _ = std::fs::remove_dir_all(folder);
+            }
+        }
+    }
+}
+
+fn age(path: &Path) -> Option<Duration> {
+    path.metadata().ok()?.modified().ok()?.elapsed().ok()
+}
+
+impl Worktree<'_> {
+    pub(super) fn prune_now_and_then(&self) {
+        if !self.ledger.generation.is_multiple_of(SAVES_BETWEEN_PRUNINGS) {
+            return;
+        }
+        let mut versions: Vec<_> = self.archive.own_files.values().copied().collect();
+        for change in self.archive.changes.values() {
+            versions.extend([change.approved, change.locked.flatten(), change.brought.flatten()]);
+        }
+        versions
+            .extend(self.ledger.failed_tests.iter().filter_map(|test| Some(test.file.as_ref()?.1)));
+        for call in &self.ledger.calls {
+            if let Target::File(_, Some(found)) = &call.target {
+                versions.push(found.version);
+            }
+        }
+        let mut needed: HashSet<_> = versions.into_iter().flatten().map(|entry| entry.id).collect();
+        self.archive.snapshot.each_file(&mut |_, entry| _ = needed.insert(entry.id));
+        self.vault.prune(&needed);
+    }
+}

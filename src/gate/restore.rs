@@ -1,0 +1,114 @@
+//! Undoes an agent's violations. What it replaces is kept.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::sync::Depth;
+use super::worktree::{Access, Worktree};
+use super::{Gate, Result};
+use crate::policy::{PatternSet, RelPath, Version};
+use crate::state::work_folder;
+use crate::tree::write_version;
+
+#[derive(Debug, Default)]
+pub struct Restored {
+    pub put_back: Vec<RelPath>,
+    pub removed: Vec<RelPath>,
+    /// Left as they are, each with the reason.
+    pub failed: Vec<(RelPath, String)>,
+    /// The folder that holds what was replaced.
+    pub kept_in: Option<PathBuf>,
+}
+
+impl Gate {
+    /// Undoes the violations of locks and scope, or every change of an agent's to `paths`.
+    pub fn restore(&self, root: &Path, paths: Option<&PatternSet>) -> Result<Restored> {
+        let mut restored = Restored::default();
+        let mut view = Worktree::open(self, root, Access::ReadOnly)?;
+        if !view.ledger.may_hold_agents_work() {
+            return Ok(restored);
+        }
+        let policy = view.sync(Depth::Thorough)?.policy?;
+        let mut undo = view.findings(&policy).undo;
+        if let Some(paths) = paths {
+            undo.retain(|(path, _)| paths.covers(path));
+            for (path, change) in &view.archive.changes {
+                if paths.covers(path)
+                    && change.current != change.baseline()
+                    && !undo.iter().any(|(p, _)| p == path)
+                {
+                    undo.push((path.clone(), change.baseline()));
+                }
+            }
+        }
+        // A new file may stand where a folder has to come back.
+        undo.sort_by_key(|(_, version)| version.is_some());
+        for (path, version) in undo {
+            match view.put_back(&path, version, &mut restored.kept_in) {
+                Ok(()) if version.is_some() => restored.put_back.push(path),
+                Ok(()) => restored.removed.push(path),
+                Err(error) => restored.failed.push((path, error.to_string())),
+            }
+        }
+        Ok(restored)
+    }
+}
+
+impl Worktree<'_> {
+    fn put_back(
+        &self,
+        path: &RelPath,
+        version: Version,
+        kept_in: &mut Option<PathBuf>,
+    ) -> io::Result<()> {
+        let lost = || io::Error::other("its earlier content is lost, or was too large to keep");
+        let bytes =
+            version.map(|entry| self.vault.read(path, entry).ok_or_else(lost)).transpose()?;
+        // Policy and wiring may lie behind links by design. For the rest, a link on the way is
+        // the agent's, and writing through it would change a file somewhere else.
+        let is_own = self.archive.own_files.contains_key(path);
+        let above = std::iter::successors(path.parent(), RelPath::parent).filter(|_| !is_own);
+        let is_in_the_way = |folder: &RelPath| {
+            folder.under(&self.root).symlink_metadata().is_ok_and(|it| !it.is_dir())
+        };
+        let obstacle = above.filter(|folder| !folder.is_root()).filter(is_in_the_way).last();
+        let obstacle = obstacle.unwrap_or_else(|| path.clone());
+        if obstacle.under(&self.root).symlink_metadata().is_ok()
+            && (version.is_some() || obstacle == *path)
+        {
+            self.set_aside(&obstacle, kept_in)?;
+        }
+        match version.zip(bytes) {
+            Some((entry, bytes)) => write_version(&path.under(&self.root), entry.kind, &bytes),
+            None => Ok(()),
+        }
+    }
+
+    fn set_aside(&self, path: &RelPath, kept_in: &mut Option<PathBuf>) -> io::Result<()> {
+        let folder = match kept_in {
+            Some(folder) => folder,
+            None => {
+                let now = humantime::format_rfc3339_seconds(SystemTime::now())
+                    .to_string()
+                    .replace(':', "");
+                let builder = tempfile::Builder::new()
+                    .prefix(&format!("{now}-"))
+                    .rand_bytes(3)
+                    .tempdir_in(work_folder(&self.root, "restored")?);
+                kept_in.insert(builder?.keep())
+            }
+        };
+        // The ending keeps test runners from collecting the copy.
+        let copy = RelPath::new(&format!("{}.kept", path.as_str().replace("../", "outside/")))
+            .under(folder);
+        fs_err::create_dir_all(copy.parent().unwrap_or(folder))?;
+        let source = path.under(&self.root);
+        match fs_err::rename(&source, &copy) {
+            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
+                fs_err::copy(&source, &copy).and_then(|_| fs_err::remove_file(&source))
+            }
+            moved => moved,
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! A run of the checks, with the guard around it when an agent's work may be in the tree.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::time::Instant;
+
+use super::inbox::{self, News};
+use super::ledger::{Actor, Call};
+use super::runs::{Run, Runs, Tree};
+use super::sync::Depth;
+use super::worktree::{Access, Worktree};
+use super::{Gate, Result};
+use crate::config;
+use crate::engine::{self, Event, Plan, Request, Selection};
+use crate::platform::Time;
+use crate::policy::guard::{FailedTest, Findings};
+use crate::policy::{Failure, Phase, Policy, RelPath, Report, Rule, Version, Violation};
+
+/// Told of each event, with the number of checks in the plan.
+pub type Observer<'a> = &'a mut dyn FnMut(usize, Event);
+
+#[derive(Debug, Clone, Default)]
+pub struct RunOptions {
+    pub selection: Selection,
+    pub jobs: Option<NonZeroUsize>,
+    pub no_container: bool,
+    pub reuse: bool,
+    pub deadline: Option<Instant>,
+}
+
+/// A guarded run.
+pub(super) struct Trial {
+    pub report: Report,
+    pub started: Time,
+    /// What changed while the checks ran, and is not known to be their output.
+    pub disturbed: Vec<RelPath>,
+    pub failed: Vec<FailedTest>,
+}
+
+impl Gate {
+    /// `verify run`. `agent` is `Some` inside an agent's conversation, with its id if known.
+    pub fn run(
+        &self,
+        root: &Path,
+        options: &RunOptions,
+        agent: Option<&str>,
+        observer: Observer,
+    ) -> Result<Report> {
+        let mut view = Worktree::open(self, root, Access::ReadOnly)?;
+        if !view.ledger.may_hold_agents_work() {
+            view.release()?;
+            let started = Time::now();
+            let report =
+                self.run_checks(root, &config::load(root)?, view.phase(), options, observer)?;
+            // The state may be out of reach. Only `verify status` misses this.
+            let _ = self.record(root, Run::new(&report, started, Tree::Unplaced), &report);
+            return Ok(report);
+        }
+
+        let policy = view.sync(Depth::Thorough)?.policy?;
+        let session = agent.unwrap_or_default();
+        let Trial { mut report, started, disturbed, failed } =
+            view.trial(&policy, session, agent.is_some(), options, observer)?;
+        let reservations = view.reservations(Some(&policy)).into_iter().map(|why| {
+            let message =
+                format!("{why}; only a human can accept that: undo it, or stop and say why");
+            Violation { rule: Rule::Protect, path: None, message }
+        });
+        report.violations.extend(reservations);
+        let tree =
+            if disturbed.is_empty() { Tree::Digest(view.ledger.digest) } else { Tree::Unknown };
+        let run = Run::new(&report, started, tree);
+        if agent.is_some() {
+            let news = News::Ran { run, report: report.clone(), failed };
+            let _ = inbox::post(root, agent.filter(|id| !id.is_empty()), news);
+        } else {
+            let _ = self.record(root, run, &report);
+        }
+        Ok(report)
+    }
+
+    fn record(&self, root: &Path, run: Run, report: &Report) -> Result<()> {
+        let mut worktree = Worktree::open(self, root, Access::Write)?;
+        let runs = Runs::append(&worktree.store, run, report.clone())?;
+        // Whether the tree changed along with the verdict can be told only before the next edit.
+        if runs.has_unplaced() && runs.verdict_changed() {
+            worktree.sync(Depth::Thorough)?;
+        }
+        worktree.save()
+    }
+
+    pub(super) fn run_checks(
+        &self,
+        root: &Path,
+        policy: &Policy,
+        phase: Phase,
+        options: &RunOptions,
+        observer: Observer,
+    ) -> Result<Report> {
+        let plan = Plan::new(policy, &options.selection)?;
+        let request = Request {
+            root,
+            store: &self.store.worktree(root),
+            jobs: options.jobs,
+            no_container: options.no_container,
+            tests_locked: phase.locks_tests(),
+            deadline: options.deadline,
+            reuse: options.reuse,
+        };
+        let count = plan.checks().len();
+        let report = engine::run(&plan, &request, &mut |event| observer(count, event))?;
+        Ok(report.in_phase(phase))
+    }
+}
+
+impl Worktree<'_> {
+    /// Runs the checks on a tree that was just scanned, and judges it before and after.
+    pub(super) fn trial(
+        &mut self,
+        policy: &Policy,
+        session: &str,
+        is_agents: bool,
+        options: &RunOptions,
+        observer: Observer,
+    ) -> Result<Trial> {
+        let (before, phase) = (self.findings(policy), self.phase());
+        let turn_shift = self.ledger.turns.get(session).map(|turn| turn.shift);
+        let first_digest = turn_shift.map(|shift| self.ledger.digest.wrapping_sub(shift));
+        let call = Call::new(session, Actor::Checks, phase.locks_tests());
+        let (started, began) = (Time::now(), call.start);
+        self.ledger.calls.push(call);
+        self.release()?;
+        let ran = self.gate.run_checks(&self.root, policy, phase, options, observer);
+        self.resume()?;
+        self.ledger.end_calls(|call| call.actor == Actor::Checks && call.start == began);
+        if ran.is_err() {
+            self.save()?;
+        }
+        let mut report = ran?;
+
+        self.load_archive();
+        let failures: Vec<_> =
+            report.checks.iter().flat_map(|check| check.failures.clone()).collect();
+        let failed = self.failed_tests(&failures, |path| self.archive.version(path));
+        let written = self.sync(Depth::Thorough)?.tally.by_checks;
+        let changed = written.iter().filter(|(_, changed)| **changed).map(|(path, _)| path.clone());
+        let known = std::mem::replace(&mut self.archive.outputs, changed.collect());
+        self.archive_is_dirty |= known != self.archive.outputs;
+        for (path, changed) in &written {
+            if let Some(change) = self.archive.changes.get_mut(path) {
+                change.is_output |= change.approved.is_none() || (*changed && known.contains(path));
+            }
+        }
+        let disturbed = self.archive.outputs.difference(&known).cloned().collect();
+
+        // What a human's run writes is the human's, and a read-only view cannot book it so.
+        let after =
+            if is_agents && !written.is_empty() { Some(self.findings(policy)) } else { None };
+        self.charge(&mut report, before, after);
+        if let Some(digest) = first_digest.filter(|_| report.faulty_checks().next().is_some()) {
+            let runs = Runs::read(&self.store);
+            report
+                .checks
+                .iter_mut()
+                .for_each(|check| check.already_failing = runs.knew_of(check, digest));
+        }
+        Ok(Trial { report, started, disturbed, failed })
+    }
+
+    /// Adds the guard's findings. What the checks ran on counts, even if they then undid it.
+    fn charge(&self, report: &mut Report, before: Findings, after: Option<Findings>) {
+        let Some(after) = after else { return report.add(before) };
+        let is_output =
+            |path: &RelPath| self.archive.changes.get(path).is_some_and(|change| change.is_output);
+        let still_counts = |old: &&Violation| {
+            !after.violations.iter().any(|new| (new.rule, &new.path) == (old.rule, &old.path))
+                && !(old.rule == Rule::Scope && old.path.as_ref().is_some_and(is_output))
+        };
+        report.violations.extend(before.violations.iter().filter(still_counts).cloned());
+        report.add(after);
+    }
+
+    /// The named tests among `failures`. In the other phases they may fail, or cannot change.
+    pub(super) fn failed_tests(
+        &self,
+        failures: &[Failure],
+        version: impl Fn(&RelPath) -> Version,
+    ) -> Vec<FailedTest> {
+        let failed_test = |failure: &Failure| {
+            let path = failure.test_file.as_deref().map(RelPath::new);
+            let file = path.and_then(|path| version(&path).map(|entry| (path, Some(entry))));
+            Some(FailedTest { name: failure.test.clone()?, file })
+        };
+        failures.iter().filter(|_| self.phase() == Phase::Open).filter_map(failed_test).collect()
+    }
+}

@@ -1,0 +1,272 @@
+//! Stop: gathers the facts for the Stop machine, and books its verdict.
+
+use std::path::Path;
+
+use super::examine::Examination;
+use super::inbox::{self, News};
+use super::ledger::{Actor, Call, Ending, Standing, Turn};
+use super::runs::{Run, Runs};
+use super::sync::Depth;
+use super::worktree::Worktree;
+use super::{Result, RunOptions, Visit};
+use crate::config::Invalid;
+use crate::platform::Time;
+use crate::policy::guard::bent_tests;
+use crate::policy::stop::{Cause, Finding, Limits, Situation, Verdict};
+use crate::policy::{Budget, Mode, Policy, Report};
+
+#[derive(Debug, Clone)]
+pub struct StopRequest {
+    pub options: RunOptions,
+    /// Run the checks even if the turn changed nothing.
+    pub until_green: bool,
+    pub subagent_running: bool,
+    pub shell_running: bool,
+    /// How many blocks in a row the client honours.
+    pub blocks_in_a_row: u32,
+    /// The client says that a Stop was blocked since the last prompt.
+    pub was_blocked: bool,
+    /// What was wrong with the request itself.
+    pub fault: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Stopped {
+    pub verdict: Verdict,
+    pub budget: u32,
+    pub examinations: Vec<Examination>,
+    /// Why earlier turns that are still not verified were not.
+    pub reminders: Vec<String>,
+}
+
+/// A project in which the turn needs a verdict.
+struct Case<'a> {
+    worktree: Worktree<'a>,
+    policy: std::result::Result<Policy, Invalid>,
+    own_run: Option<(Run, Report)>,
+    has_work: bool,
+}
+
+impl<'a> Visit<'a> {
+    pub fn stop(&mut self, request: &StopRequest) -> Result<Stopped> {
+        let (mut cases, mut reminders) = (Vec::new(), Vec::new());
+        let roots = self.roots();
+        for root in &roots {
+            cases.extend(self.open_case(root, request, &mut reminders)?);
+        }
+        let no_project =
+            roots.is_empty().then(|| "there is no verify.toml here or above".to_owned());
+        let fault = request.fault.clone();
+        reminders.extend(no_project);
+
+        let needs_verdict = fault.is_some() || cases.iter().any(|case| case.has_work);
+        let situation = Situation { needs_verdict, subagent_running: request.subagent_running };
+        let policies = cases.iter().filter_map(|case| case.policy.as_ref().ok());
+        let budget = policies
+            .map(|policy| policy.budget.attempts)
+            .max()
+            .unwrap_or(Budget::default().attempts);
+        let early = self.conversation.attempts.before_checks(situation);
+        let mut examinations = Vec::new();
+        let count = cases.len();
+        for case in cases.iter_mut().filter(|_| early != Some(Verdict::NotYet)) {
+            case.worktree.resume()?;
+            examinations.push(if early.is_some() {
+                case.glance()
+            } else {
+                case.worktree.examine(
+                    &case.policy,
+                    &self.id,
+                    &request.options,
+                    case.own_run.take(),
+                )?
+            });
+            if count > 1 {
+                case.worktree.release()?;
+            }
+        }
+        examinations.extend(
+            fault.map(|fault| Examination { fault: Some(fault), ..Examination::default() }),
+        );
+
+        let verdict = early.unwrap_or_else(|| {
+            let finding =
+                examinations.iter().map(Examination::finding).max().unwrap_or(Finding::Fault);
+            // With the count of attempts gone, a second block could be the first of no end.
+            let attempts = if self.is_lost && request.was_blocked { 0 } else { budget };
+            self.conversation
+                .attempts
+                .after_checks(finding, Limits { attempts, in_a_row: request.blocks_in_a_row })
+        });
+        for (at, case) in cases.iter_mut().enumerate() {
+            case.worktree.resume()?;
+            if let Some(examination) = examinations.get(at) {
+                case.settle(&self.id, &verdict, examination, request.fault.as_deref());
+            }
+            self.close(&mut case.worktree)?;
+        }
+        Ok(Stopped { verdict, budget, examinations, reminders })
+    }
+
+    fn open_case(
+        &mut self,
+        root: &Path,
+        request: &StopRequest,
+        reminders: &mut Vec<String>,
+    ) -> Result<Option<Case<'a>>> {
+        let mut worktree = self.open(root)?;
+        let is_mine = |call: &Call| call.session == self.id;
+        worktree.ledger.adopt_orphans(&self.id);
+        worktree.ledger.end_calls(|call| {
+            let is_delegated = matches!(call.actor, Actor::Subagent | Actor::Verifier);
+            let may_run = (call.in_background && request.shell_running)
+                || (is_delegated && request.subagent_running);
+            is_mine(call) && !may_run
+        });
+        let has_turn = worktree.ledger.turns.contains_key(&self.id);
+        let may_have_work = worktree.ledger.calls.iter().any(is_mine)
+            || worktree.ledger.turns.get(&self.id).is_some_and(Turn::has_work);
+        let (own_run, escalated) = self.read_inbox(&mut worktree)?;
+        let is_forced =
+            request.until_green && Some(root) == self.here.as_deref().or(self.home.as_deref());
+
+        if may_have_work || is_forced || escalated {
+            self.enter(&mut worktree);
+            let policy = worktree.sync(Depth::Quick)?.policy;
+            worktree.ledger.last_activity = Some(Time::now());
+            let has_work = is_forced || worktree.ledger.turn(&self.id).has_work();
+            if has_work || escalated {
+                if self.roots().len() > 1 {
+                    worktree.release()?;
+                }
+                return Ok(Some(Case { worktree, policy, own_run, has_work }));
+            }
+            if let Some((run, report)) = own_run {
+                Runs::append(&worktree.store, run, report)?;
+            }
+        }
+        if has_turn || may_have_work {
+            worktree.close_turn(&self.id);
+        }
+        reminders.extend(worktree.reminder());
+        self.close(&mut worktree)?;
+        Ok(None)
+    }
+
+    /// Takes in what the agent's own commands left: its witnessed run, and whether it escalated.
+    fn read_inbox(&mut self, worktree: &mut Worktree) -> Result<(Option<(Run, Report)>, bool)> {
+        let (mut own_run, mut escalated) = (None, false);
+        let green_call = worktree.ledger.green_call.take();
+        for note in inbox::collect(&worktree.root, &self.id) {
+            match note.news {
+                News::Escalation(why) if note.at >= self.conversation.prompted_at => {
+                    self.conversation.attempts.escalate(why);
+                    escalated = true;
+                }
+                News::Escalation(_) => {}
+                News::Ran { mut run, report, failed } => {
+                    worktree.ledger.note_failed(failed);
+                    let is_witnessed = green_call.is_some_and(|began| began <= run.started);
+                    if is_witnessed && run.standing == Standing::Verified {
+                        own_run = Some((run, report));
+                    } else {
+                        run.is_hearsay = true;
+                        Runs::append(&worktree.store, run, report)?;
+                    }
+                }
+            }
+        }
+        Ok((own_run, escalated))
+    }
+}
+
+impl Case<'_> {
+    /// What the guard alone has to say.
+    fn glance(&self) -> Examination {
+        let policy = self.policy.as_ref().ok();
+        let mut report = Report::new(Mode::Partial, Vec::new());
+        policy.into_iter().for_each(|policy| report.add(self.worktree.findings(policy)));
+        let reservations = self.worktree.reservations(policy);
+        Examination {
+            root: self.worktree.root.clone(),
+            report: Some(report),
+            fault: None,
+            reservations,
+        }
+    }
+
+    fn settle(
+        &mut self,
+        session: &str,
+        verdict: &Verdict,
+        examination: &Examination,
+        fault: Option<&str>,
+    ) {
+        let worktree = &mut self.worktree;
+        let by_checks = examination.report.as_ref().map(Standing::of);
+        let standing = match (verdict, examination.finding(), fault) {
+            (Verdict::NotVerified(Cause::Escalated(why)), ..) => {
+                Standing::NotVerified(format!("the agent escalated: {why}"))
+            }
+            (_, Finding::Green, None) => by_checks.unwrap_or(Standing::Partly),
+            _ if verdict.blocks() => return worktree.ledger.turn(session).needs_verdict = true,
+            _ => {
+                let failing = by_checks.and_then(|standing| match standing {
+                    Standing::NotVerified(why) => Some(why),
+                    _ => None,
+                });
+                let faults = examination.fault.iter().cloned().chain(fault.map(str::to_owned));
+                let why: Vec<_> = failing
+                    .into_iter()
+                    .chain(faults)
+                    .chain(examination.reservations.clone())
+                    .collect();
+                Standing::NotVerified(why.join("; "))
+            }
+        };
+
+        worktree.load_archive();
+        if !matches!(standing, Standing::NotVerified(_)) && !worktree.archive.changes.is_empty() {
+            worktree.archive.changes.clear();
+            worktree.archive_is_dirty = true;
+        }
+        // A failure counts in its own turn only, but a test that was bent waits for the human.
+        let (failed, changes) = (&worktree.ledger.failed_tests, &worktree.archive.changes);
+        let bent = self.policy.iter().flat_map(|policy| {
+            worktree.with_judge(policy, |judge| bent_tests(judge, failed, changes))
+        });
+        let bent: Vec<_> = bent.map(|(test, _)| test.clone()).collect();
+        worktree.close_turn(session);
+        worktree.ledger.failed_tests = bent;
+        let notices =
+            examination.report.as_ref().map(|report| report.notices.clone()).unwrap_or_default();
+        worktree.ledger.last_turn =
+            Some(Ending { at: Time::now(), digest: worktree.ledger.digest, standing, notices });
+    }
+}
+
+impl Worktree<'_> {
+    fn close_turn(&mut self, session: &str) {
+        let ledger = &mut self.ledger;
+        ledger.turns.remove(session);
+        (ledger.is_armed, ledger.changed_in_review) = (false, None);
+        if ledger.turns.is_empty() && ledger.unapproved == 0 {
+            ledger.failed_tests.clear();
+        }
+    }
+
+    /// Why the last turn was not verified, unless a green run has come since.
+    fn reminder(&self) -> Option<String> {
+        let Ending { standing: Standing::NotVerified(why), at, .. } =
+            self.ledger.last_turn.as_ref()?
+        else {
+            return None;
+        };
+        let runs = Runs::read(&self.store);
+        let is_mended = runs
+            .newest_first()
+            .next()
+            .is_some_and(|run| run.finished > *at && run.standing.is_green());
+        (!is_mended).then(|| why.clone())
+    }
+}

@@ -1,0 +1,173 @@
+//! One worktree's state, held under its lock.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use super::archive::Archive;
+use super::ledger::Ledger;
+use super::{Gate, Result};
+use crate::platform::Time;
+use crate::policy::guard::{Audience, Findings, Judge, bent_tests};
+use crate::policy::{Phase, Policy};
+use crate::state::Store;
+use crate::tree::Vault;
+
+const LOCK: &str = "lock";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Write,
+    /// Changes stay in memory. What an agent runs must work where only the project is writable.
+    ReadOnly,
+}
+
+#[derive(Debug)]
+pub struct Worktree<'a> {
+    pub gate: &'a Gate,
+    pub root: PathBuf,
+    pub store: Store,
+    pub vault: Vault,
+    pub access: Access,
+    pub ledger: Ledger,
+    /// Empty until [`Self::load_archive`].
+    pub archive: Archive,
+    pub archive_is_dirty: bool,
+    loaded_generation: Option<u64>,
+    stored: Ledger,
+    lock: Option<File>,
+}
+
+impl<'a> Worktree<'a> {
+    pub fn open(gate: &'a Gate, root: &Path, access: Access) -> Result<Self> {
+        let store = gate.store.worktree(root);
+        let mut worktree = Self {
+            gate,
+            root: root.to_owned(),
+            vault: Vault::new(root, store.path("copies")),
+            store,
+            access,
+            ledger: Ledger::default(),
+            archive: Archive::default(),
+            archive_is_dirty: false,
+            loaded_generation: None,
+            stored: Ledger::default(),
+            lock: None,
+        };
+        worktree.acquire()?;
+        Ok(worktree)
+    }
+
+    fn acquire(&mut self) -> Result<()> {
+        self.lock = match self.access {
+            Access::Write => Some(self.store.lock(LOCK)?),
+            Access::ReadOnly => {
+                File::open(self.store.path(LOCK)).ok().filter(|f| f.lock_shared().is_ok())
+            }
+        };
+        let read = Ledger::read(&self.store);
+        let damage = read.as_ref().err().map(ToString::to_string);
+        let fresh = || Ledger { root: self.root.clone(), ..Ledger::default() };
+        self.stored = read.ok().flatten().unwrap_or_else(fresh);
+        self.ledger = self.stored.clone();
+        if self.loaded_generation.is_some_and(|loaded| loaded > self.ledger.generation) {
+            self.lose("it vanished while the checks ran".to_owned());
+        }
+        damage.into_iter().for_each(|cause| self.lose(cause));
+        Ok(())
+    }
+
+    /// Saves, and lets other hooks in until [`Self::resume`].
+    pub fn release(&mut self) -> Result<()> {
+        self.save()?;
+        self.lock = None;
+        Ok(())
+    }
+
+    /// Takes up what other hooks stored in the meantime. A read-only view keeps its own.
+    pub fn resume(&mut self) -> Result<()> {
+        if self.lock.is_none() && self.access == Access::Write { self.acquire() } else { Ok(()) }
+    }
+
+    pub fn lose(&mut self, cause: String) {
+        self.ledger.lost.get_or_insert(cause);
+    }
+
+    pub fn load_archive(&mut self) {
+        let generation = self.ledger.generation;
+        if self.loaded_generation.replace(generation) == Some(generation) {
+            return;
+        }
+        self.archive = Archive::default();
+        if generation > 0 {
+            match Archive::read(&self.store, generation) {
+                Ok(archive) => self.archive = archive,
+                // With nothing left to judge, the snapshot was only a cache.
+                Err(_) if !self.ledger.may_hold_agents_work() => self.ledger.last_turn = None,
+                Err(error) => self.lose(format!("the snapshot is unreadable: {error}")),
+            }
+        }
+        if self.archive.snapshot.scanned_at().is_none() {
+            // Digests are relative: those of an earlier snapshot must not match by chance.
+            let seed = Time::now().since(Time::default()).as_nanos();
+            self.ledger.digest = self.ledger.digest.wrapping_add(seed);
+        }
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        if self.access == Access::ReadOnly {
+            return Ok(());
+        }
+        let former = self.ledger.generation;
+        if std::mem::take(&mut self.archive_is_dirty) {
+            self.ledger.generation += 1;
+            self.ledger.unapproved = self.archive.changes.len();
+            self.loaded_generation = Some(self.ledger.generation);
+            self.archive.write(&self.store, self.ledger.generation)?;
+        }
+        if self.ledger != self.stored {
+            self.ledger.write(&self.store)?;
+            self.stored = self.ledger.clone();
+        }
+        if former != self.ledger.generation {
+            let _ = std::fs::remove_file(Archive::path(&self.store, former));
+            self.prune_now_and_then();
+        }
+        Ok(())
+    }
+
+    /// The phase in force: a lock that any open turn started under holds for all.
+    pub fn phase(&self) -> Phase {
+        let locked = self.ledger.turns.values().any(|turn| turn.locks_tests && !turn.is_orphan);
+        self.ledger.phase.unwrap_or_default().with_lock(locked || self.gate.lock_tests)
+    }
+
+    pub fn with_judge<T>(&self, policy: &Policy, use_it: impl FnOnce(&Judge) -> T) -> T {
+        use_it(&Judge {
+            policy,
+            phase: self.phase(),
+            wiring: &self.gate.wiring,
+            audience: Audience::Agent,
+            contents: &|path, entry| self.vault.read(path, entry),
+        })
+    }
+
+    pub fn findings(&self, policy: &Policy) -> Findings {
+        self.with_judge(policy, |judge| judge.judge(&self.archive.changes))
+    }
+
+    /// What only a human can clear, one line each.
+    pub fn reservations(&self, policy: Option<&Policy>) -> Vec<String> {
+        let lost = self.ledger.lost.iter().map(|cause| {
+            format!(
+                "verify's state was lost ({cause}), so the guard cannot tell what the agent changed"
+            )
+        });
+        let bent = policy.into_iter().flat_map(|policy| {
+            let (failed, changes) = (&self.ledger.failed_tests, &self.archive.changes);
+            self.with_judge(policy, |judge| bent_tests(judge, failed, changes))
+        });
+        let bent = bent
+            .map(|(test, path)| format!("{} failed, and then it was changed in {path}", test.name));
+        lost.chain(bent).collect()
+    }
+}
