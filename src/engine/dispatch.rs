@@ -4,75 +4,30 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{Receiver, Sender};
 use std::thread::{self, Scope};
 use std::time::Instant;
 
-use super::container::{Docker, Services};
 use super::history::History;
-use super::log_folder::LogFolder;
 use super::plan::{Plan, Step};
 use super::schedule::{Move, Schedule, State};
 use super::step::{Done, Runner};
-use super::{Event, Interrupted, Request, locks, verdict};
-use crate::exec::{Halt, catching_signals};
-use crate::policy::{CheckResult, Report, Status};
+use super::{Event, Interrupted, locks, reuse, verdict};
+use crate::policy::{CheckResult, Mode, Report, Status};
 
 /// Checks often wait on a container or a database, so this many overlap even on a small machine.
 const LEAST_DEFAULT_JOBS: usize = 8;
 
-enum Message {
+pub enum Message {
     Done(usize, Box<Done>),
     Locked(usize, io::Result<File>),
     Signal(u8),
 }
 
-/// Runs the plan to its end. Nothing that it started is left running.
-pub fn run(
-    plan: &Plan,
-    request: &Request,
-    on_event: &mut dyn FnMut(Event),
-) -> Result<Report, Interrupted> {
-    let (sender, messages) = mpsc::channel();
-    let for_signals = sender.clone();
-    let on_signal = move |signal| drop(for_signals.send(Message::Signal(signal)));
-    let ran = Halt::new().and_then(|halt| {
-        let engine = Docker { halt: &halt, deadline: request.deadline };
-        let services = Services::new(
-            request.root,
-            plan.policy,
-            request.tests_locked,
-            engine,
-            Some(request.store),
-        );
-        let logs = LogFolder::claim(request.root).ok();
-        let runner = Runner { request, halt: &halt, services, logs };
-        let results = catching_signals(on_signal, || {
-            Dispatcher::new(plan, &runner, sender, on_event).run(&messages)
-        })?;
-        Ok(results.map(|results| Report {
-            notices: notices(&runner),
-            ..Report::new(plan.mode(), results)
-        }))
-    });
-    let late_signal = messages.try_iter().find_map(|message| match message {
-        Message::Signal(signal) => Some(Interrupted { signal }),
-        _ => None,
-    });
-    late_signal.map_or(Ok(()), Err)?;
-    ran.unwrap_or_else(|error| {
-        let fail = |check| verdict::could_not_run(check, &error.to_string());
-        Ok(Report::new(plan.mode(), plan.checks().map(fail).collect()))
-    })
-}
-
-fn notices(runner: &Runner) -> Vec<String> {
-    let mounts = runner.request.tests_locked.then(|| runner.services.mounts_in_use());
-    mounts.iter().flatten().filter(|mount| !mount.in_force).map(ToString::to_string).collect()
-}
-
-struct Dispatcher<'a, 'e> {
+pub struct Dispatcher<'a, 'e> {
     steps: &'a [Step<'a>],
+    mode: Mode,
+    may_reuse: bool,
     runner: &'a Runner<'a>,
     schedule: Schedule<'a>,
     history: History,
@@ -83,7 +38,7 @@ struct Dispatcher<'a, 'e> {
 }
 
 impl<'a, 'e> Dispatcher<'a, 'e> {
-    fn new(
+    pub fn new(
         plan: &'a Plan,
         runner: &'a Runner,
         sender: Sender<Message>,
@@ -96,17 +51,48 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
         let schedule = Schedule::new(steps, &durations, jobs);
         let locks = steps.iter().map(|_| None).collect();
         let done = steps.iter().map(|_| None).collect();
-        Self { steps, runner, schedule, history, sender, on_event, locks, done }
+        let (mode, may_reuse) = (plan.mode(), runner.request.reuse);
+        Self { steps, mode, may_reuse, runner, schedule, history, sender, on_event, locks, done }
     }
 
-    fn run(mut self, messages: &Receiver<Message>) -> Result<Vec<CheckResult>, Interrupted> {
+    pub fn run(mut self, messages: &Receiver<Message>) -> Result<Report, Interrupted> {
         let before = self.history.clone();
-        thread::scope(|scope| self.drive(scope, messages))?;
+        let ran = self.drive_to_the_end(messages).and_then(|()| self.settle_doubts(messages));
         let _ = self.history.save_changes(&before, self.runner.request.store);
-        let result = |(done, step): (Option<Done>, &Step)| {
-            done.map_or_else(|| verdict::out_of_time(step.check), |done| done.result)
+        Ok(Report { notices: ran?, ..Report::new(self.mode, self.results()) })
+    }
+
+    /// Where a check failed after a reused step, runs both for real. Returns notices.
+    fn settle_doubts(&mut self, messages: &Receiver<Message>) -> Result<Vec<String>, Interrupted> {
+        let first = self.results();
+        let doubted = reuse::in_doubt(self.steps, &first);
+        self.may_reuse = false;
+        for &at in &doubted {
+            self.schedule.states[at] = State::Pending;
+        }
+        self.drive_to_the_end(messages)?;
+        let recovered = doubted.into_iter().filter(|&at| {
+            first[at].status == Status::Failed && self.schedule.states[at] == State::Passed
+        });
+        let notice = |at: usize| {
+            format!(
+                "{}: failed after a reused step, and passed once that ran again",
+                first[at].name
+            )
         };
-        Ok(self.done.into_iter().zip(self.steps).map(result).collect())
+        Ok(recovered.map(notice).collect())
+    }
+
+    fn results(&self) -> Vec<CheckResult> {
+        let result = |(done, step): (&Option<Done>, &Step)| match done {
+            Some(done) => done.result.clone(),
+            None => verdict::out_of_time(step.check),
+        };
+        self.done.iter().zip(self.steps).map(result).collect()
+    }
+
+    fn drive_to_the_end(&mut self, messages: &Receiver<Message>) -> Result<(), Interrupted> {
+        thread::scope(|scope| self.drive(scope, messages))
     }
 
     fn drive<'s>(
@@ -155,9 +141,13 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
         }
         self.schedule.states[at] = State::Running;
         (self.on_event)(Event::Started(&step.check.name));
-        let (runner, past, sender) = (self.runner, self.history.of(step), self.sender.clone());
+        let mut past = self.history.of(step);
+        past.passed_on.take_if(|_| !self.may_reuse);
+        let needs: Vec<_> =
+            step.needs.iter().filter_map(|&need| self.done[need].as_ref()?.passed_on).collect();
+        let (runner, sender) = (self.runner, self.sender.clone());
         let worker = thread::Builder::new().spawn_scoped(scope, move || {
-            let done = catch_unwind(AssertUnwindSafe(|| runner.run(step, past)));
+            let done = catch_unwind(AssertUnwindSafe(|| runner.run(step, past, &needs)));
             let crashed = |_| verdict::could_not_run(step.check, "verify itself failed").into();
             let _ = sender.send(Message::Done(at, Box::new(done.unwrap_or_else(crashed))));
         });

@@ -36,40 +36,54 @@ impl History {
 
     pub fn of(&self, step: &Step) -> Past {
         let definition = step.definition();
-        let past = self.0.get(&key(step)).filter(|past| past.definition == definition);
+        let past = self
+            .0
+            .get(&key(step, step.is_shortened()))
+            .filter(|past| past.definition == definition);
         past.copied().unwrap_or(Past { definition, ..Past::default() })
     }
 
     pub fn note(&mut self, step: &Step, result: &CheckResult, passed_on: Option<u128>) {
-        if result.cached || !matches!(result.status, Status::Passed | Status::Failed) {
+        if result.cached || result.status == Status::Skipped {
             return;
+        }
+        // What the step made under its other command is no longer there.
+        if let Some(other) =
+            self.0.get_mut(&key(step, !step.is_shortened())).filter(|_| step.is_needed)
+        {
+            other.passed_on = None;
         }
         let mut past = self.of(step);
         // Small changes order nothing differently, and leaving them out saves the write.
-        if past.duration_ms.abs_diff(result.duration_ms) > (past.duration_ms / 4).max(50) {
+        let has_changed =
+            past.duration_ms.abs_diff(result.duration_ms) > (past.duration_ms / 4).max(50);
+        if has_changed && result.status != Status::Error {
             past.duration_ms = result.duration_ms;
         }
         past.tests_run = result.tests_run.filter(|&count| count > 0).or(past.tests_run);
         past.passed_on = passed_on;
-        if past != self.of(step) {
-            self.0.insert(key(step), past);
+        // Even a first note replaces the pass of an older definition.
+        if past != self.of(step) || self.0.contains_key(&key(step, step.is_shortened())) {
+            self.0.insert(key(step, step.is_shortened()), past);
         }
     }
 
     /// Saves what differs from `before`, over what other runs saved in the meantime.
-    pub fn save_changes(self, before: &Self, store: &Store) -> io::Result<()> {
-        if self == *before {
+    pub fn save_changes(&self, before: &Self, store: &Store) -> io::Result<()> {
+        if self == before {
             return Ok(());
         }
         let _lock = store.lock("checks.lock")?;
         let mut latest = Self::read(store);
-        latest.0.extend(self.0.into_iter().filter(|(key, past)| before.0.get(key) != Some(past)));
+        latest.0.extend(
+            self.0.clone().into_iter().filter(|(key, past)| before.0.get(key) != Some(past)),
+        );
         latest.save(&store.path(FILE))
     }
 }
 
-fn key(step: &Step) -> String {
-    format!("{} {}", if step.is_shortened() { "fast" } else { "full" }, step.check.name)
+fn key(step: &Step, shortened: bool) -> String {
+    format!("{} {}", if shortened { "fast" } else { "full" }, step.check.name)
 }
 
 /// Forgets earlier runs, so that a test check may stop reporting a count.

@@ -10,6 +10,8 @@ mod locks;
 mod log_folder;
 mod missing_tool;
 mod plan;
+mod reuse;
+mod run;
 mod schedule;
 mod step;
 mod verdict;
@@ -21,9 +23,9 @@ use std::time::Instant;
 pub use container::{
     Override, ReadOnlyMount, probe_services, read_only_mount, read_only_overrides,
 };
-pub use dispatch::run;
 pub use history::forget_history;
 pub use plan::{Plan, PlanError, Selection, longest_duration};
+pub use run::run;
 pub use verdict::{REASON_LIMIT, plain_line};
 
 use crate::policy::CheckResult;

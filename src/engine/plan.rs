@@ -144,10 +144,25 @@ pub fn longest_duration(policy: &Policy, fast: bool) -> Duration {
     let Ok(plan) = Plan::new(policy, &Selection { fast, names: Vec::new() }) else {
         return Duration::ZERO;
     };
-    let longest = |check: &Check| {
+    let longest = |(at, step): (usize, &Step)| {
+        let check = step.check;
         let attempt = check.timeout.saturating_add(Process::GRACE + Duration::from_secs(1));
         let lookup = if check.container.is_some() { PATIENCE } else { Duration::ZERO };
-        attempt.saturating_mul(check.retries.saturating_add(1)).saturating_add(lookup)
+        let may_be_reused = |&need: &usize| !plan.steps[need].check.inputs.is_empty();
+        let rounds = if with_needs(&plan.steps, at)[1..].iter().any(may_be_reused) { 2 } else { 1 };
+        attempt.saturating_mul(check.retries.saturating_add(1) * rounds).saturating_add(lookup)
     };
-    plan.checks().map(longest).fold(Duration::ZERO, Duration::saturating_add)
+    plan.steps.iter().enumerate().map(longest).fold(Duration::ZERO, Duration::saturating_add)
+}
+
+/// A step, then all that it needs, directly or not.
+pub(super) fn with_needs(steps: &[Step], step: usize) -> Vec<usize> {
+    let mut found = vec![step];
+    let mut next = 0;
+    while let Some(&at) = found.get(next) {
+        let new: Vec<_> = steps[at].needs.iter().filter(|need| !found.contains(need)).collect();
+        found.extend(new);
+        next += 1;
+    }
+    found
 }

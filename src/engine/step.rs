@@ -7,7 +7,7 @@ use super::container::{Entry, Services};
 use super::history::Past;
 use super::log_folder::LogFolder;
 use super::plan::Step;
-use super::{REASON_LIMIT, Request, verdict};
+use super::{REASON_LIMIT, Request, reuse, verdict};
 use crate::exec::{Ending, Halt, Leftovers, Log};
 use crate::policy::{CheckResult, Status};
 use crate::reason;
@@ -37,7 +37,29 @@ impl From<CheckResult> for Done {
 }
 
 impl Runner<'_> {
-    pub fn run(&self, step: &Step, past: Past) -> Done {
+    /// Keeps the pass in `past` if its grounds still hold. `needs` holds those of the needed steps.
+    pub fn run(&self, step: &Step, past: Past, needs: &[u128]) -> Done {
+        let check = step.check;
+        let grounds = || {
+            if check.inputs.is_empty() {
+                return None;
+            }
+            let container = self.entry(step).ok()?.map(|entry| entry.id);
+            reuse::grounds(step, self.request, container.as_deref(), needs)
+        };
+        let before = grounds();
+        if before.is_some() && before == past.passed_on {
+            let passed = CheckResult::new(&check.name, check.kind, Status::Passed);
+            let result = CheckResult { cached: true, tests_run: past.tests_run, ..passed };
+            return Done { passed_on: before, ..result.into() };
+        }
+        let done = self.with_log(step, past);
+        let is_clean =
+            done.result.status == Status::Passed && !done.result.flaky && done.leftovers.is_none();
+        Done { passed_on: before.filter(|_| is_clean && grounds() == before), ..done }
+    }
+
+    fn with_log(&self, step: &Step, past: Past) -> Done {
         let started = Instant::now();
         let root = self.request.root;
         let path = self.logs.as_ref().map(|folder| folder.log_of(&step.check.name));

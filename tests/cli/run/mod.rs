@@ -5,6 +5,7 @@ mod docker_faults;
 mod logs;
 mod output;
 mod processes;
+mod reuse;
 mod scheduling;
 mod verdicts;
 

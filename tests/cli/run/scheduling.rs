@@ -63,7 +63,7 @@ fn a_lock_holds_between_runs_even_with_no_state_folder() {
          [checks.rival]\ncommand = '[ ! -e held ]'\nlock = 'db'
          [checks.free]\ncommand = 'echo > started'",
     );
-    project.sh("mkfifo go; touch ../state").exits(0);
+    project.sh("mkfifo go; ln -s absent/state ../state").exits(0);
     let holder = start(&project, &["holder"]);
     // With one job, `free` starts only if the wait for the lock takes up none.
     let rival = start(&project, &["--jobs=1", "rival", "free"]);

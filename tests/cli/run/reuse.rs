@@ -1,0 +1,104 @@
+use super::{one_check, run};
+use crate::project::Project;
+
+const COUNTED: &str = "echo >> runs; grep good src/a";
+const INPUTS: &str = "inputs = ['src']";
+
+fn counted(command: &str, keys: &str) -> Project {
+    let project = one_check(command, &format!("{INPUTS}\n{keys}"));
+    project.write("src/a", "good").write("runs", "");
+    project
+}
+
+/// Whether the counted check ran during `script`.
+fn runs_in(project: &Project, script: &str) -> bool {
+    let before = project.read("runs");
+    project.sh(script);
+    project.read("runs") != before
+}
+
+#[test]
+fn a_pass_is_reused_until_something_that_it_rests_on_changes() {
+    let project = counted(COUNTED, "");
+    run(&project).exits(0).never_says("reused");
+    run(&project).exits(0).says("NOTE reused, as the inputs are unchanged: unit\nOK verify (unit)");
+    assert_eq!(project.verify(&["run", "--format=json"]).json()["checks"][0]["cached"], true);
+    for same in ["echo text > notes", "touch src/a", "export CLAUDECODE=1 AI_AGENT=a TERM=dumb"] {
+        assert!(!runs_in(&project, &format!("{same}; verify run")), "{same}");
+    }
+    for change in [
+        "echo goods > src/a",
+        "touch src/new",
+        "chmod +x src/new",
+        "rm src/new",
+        "echo \"env = { A = '1' }\" >> verify.toml",
+        "export DATABASE_URL=other",
+    ] {
+        assert!(runs_in(&project, &format!("{change}; verify run")), "{change}");
+    }
+}
+
+#[test]
+fn nothing_is_reused_under_ci_or_no_cache() {
+    let project = counted(COUNTED, "");
+    for script in ["CI=true verify run", "verify run --no-cache"] {
+        assert!(runs_in(&project, script) && runs_in(&project, script), "{script}");
+    }
+}
+
+#[test]
+fn the_fast_command_does_not_vouch_for_the_full_one() {
+    let project = counted("false", "fast_command = 'true'");
+    project.verify(&["run", "--fast"]).exits(0);
+    run(&project).exits(1);
+}
+
+#[test]
+fn only_a_clean_pass_is_reused() {
+    let flaky = "echo >> runs; rmdir once || { mkdir once; false; }";
+    for (command, keys) in [
+        ("echo >> runs; false", ""),
+        (flaky, "retries = 1"),
+        ("echo >> runs; echo changed > src/a", ""),
+    ] {
+        let project = counted(command, keys);
+        run(&project);
+        assert!(runs_in(&project, "printf good > src/a; verify run"), "{command}");
+    }
+}
+
+#[test]
+fn a_later_failure_on_the_same_inputs_cancels_the_pass() {
+    let project = counted("[ ! -e broken ]", "");
+    project.sh("verify run; touch broken; verify run --no-cache").exits(1);
+    run(&project).exits(1);
+}
+
+#[test]
+fn a_reused_set_up_step_runs_after_all_if_what_it_made_is_gone() {
+    let others = "[checks.test]\ncommand = 'grep good built'\nneeds = ['unit']
+                  [checks.last]\ncommand = 'true'\nneeds = ['test']";
+    let project = counted("echo >> runs; cp src/a built", others);
+    run(&project).exits(0);
+    assert!(!runs_in(&project, "verify run"));
+    let done = project.sh("rm built; verify run");
+    done.exits(0)
+        .says("NOTE test: failed after a reused step")
+        .says("OK verify (unit, test, last)");
+}
+
+#[test]
+fn a_check_is_not_reused_after_the_inputs_of_its_set_up_step_changed() {
+    let test = "[checks.test]\ncommand = 'grep good built'\nneeds = ['unit']\ninputs = ['tests']";
+    let project = counted("cp src/a built", test);
+    project.write("tests/a", "").sh("verify run; verify run").says("unchanged: unit, test");
+    project.write("src/a", "bad");
+    run(&project).exits(1);
+}
+
+#[test]
+fn a_set_up_step_that_leaves_a_server_is_never_reused() {
+    let project =
+        counted("echo >> runs; sleep 600 &", "[checks.test]\ncommand = 'true'\nneeds = ['unit']");
+    assert!(runs_in(&project, "verify run") && runs_in(&project, "verify run"));
+}
