@@ -1,10 +1,50 @@
-use crate::cli::{Context, Error, Exit, Result};
+use std::collections::BTreeMap;
+use std::env;
+use std::path::PathBuf;
 
+use crate::agent::claude::doctor::{self, Level, Patient};
+use crate::cli::context::say;
+use crate::cli::{Context, Exit, Result};
+
+/// Prove that Claude Code is held, and name whatever would let a red turn through
+///
+/// Plays a turn through the project's own hook commands, on a throwaway project, and looks at every
+/// layer of settings. Run it in the terminal from which you start Claude Code. It runs none of your
+/// checks.
 #[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {}
 
-impl Args {
-    pub fn run(self, _: &Context) -> Result<Exit> {
-        Err(Error::usage("this command is not built yet", "see `verify --help`"))
+const EXAMPLES: &str = "\
+Examples:
+  verify doctor    Exit 1 on an ERROR line; a NOTE line is advice";
+
+pub fn run(context: &Context) -> Result<Exit> {
+    let (root, policy) = context.project()?;
+    let variables: BTreeMap<_, _> = env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+        .collect();
+    let client_folder = variables.get("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
+    let default_folder = || env::home_dir().unwrap_or_default().join(".claude");
+    let findings = doctor::examine(&Patient {
+        root: &root,
+        policy: &policy,
+        phase: context.phase(&root),
+        cwd: &context.cwd,
+        gate: &context.gate(),
+        no_container: context.settings.no_container,
+        client_folder: &client_folder.map_or_else(default_folder, PathBuf::from),
+        variables: &variables,
+    });
+    findings.iter().for_each(say);
+
+    let faults = findings.iter().filter(|finding| finding.level == Level::Fault);
+    let mut topics: Vec<_> = faults.map(|fault| fault.topic).collect();
+    topics.dedup();
+    if topics.is_empty() {
+        say("OK doctor");
+        return Ok(Exit::Green);
     }
+    say(format!("FAILED doctor ({})", topics.join(", ")));
+    Ok(Exit::Red)
 }

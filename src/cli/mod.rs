@@ -96,7 +96,7 @@ impl Command {
             Self::Accept(args) => args.run(context),
             Self::Restore(args) => args.run(context),
             Self::Escalate(args) => args.run(context),
-            Self::Doctor(args) => args.run(context),
+            Self::Doctor(_) => doctor::run(context),
             Self::Hook(args) => args.run(context),
         }
     }

@@ -1,4 +1,5 @@
 //! All that knows Claude Code.
 
+pub mod doctor;
 pub mod hook;
 pub mod wiring;

@@ -5,6 +5,7 @@ use similar::TextDiff;
 use crate::agent::claude::wiring::{self, Change};
 use crate::cli::context::say;
 use crate::cli::{Context, Error, Exit, Result};
+use crate::gate::Gate;
 use crate::policy::{Phase, Policy};
 
 /// Hold Claude Code to the policy: hooks, permission rules, the verifier and the /goal text
@@ -54,7 +55,7 @@ impl Args {
         if self.check {
             return check(&root, &policy);
         }
-        let phase = Phase::Open.with_lock(context.settings.lock_tests);
+        let phase = context.phase(&root);
         match self.print {
             Some(Part::Settings) => say(wiring::settings_text(&root, &policy)?.trim_end()),
             Some(Part::Deny) => say(wiring::deny_rules(&policy, phase).join("\n")),
@@ -66,11 +67,16 @@ impl Args {
     }
 }
 
-fn install(_context: &Context, root: &Path, policy: &Policy, phase: Phase) -> Result<()> {
+fn install(context: &Context, root: &Path, policy: &Policy, phase: Phase) -> Result<()> {
     let changes = wiring::installation(root, policy)?;
-    let local = wiring::phase_rules(root, policy, phase)?;
+    // A lock set for this one process must not outlive it in a file.
+    let lasting_phase = Gate { lock_tests: false, ..context.gate() }.phase(root);
+    let local = wiring::phase_rules(root, policy, lasting_phase)?;
     for change in changes.iter().chain(local.is_needed().then_some(&local)) {
         apply(root, change)?;
+    }
+    if !changes[0].before.as_ref().is_some_and(|old| wiring::holds_gate(old.as_bytes())) {
+        context.note_hooks_installed(root);
     }
     let bare = wiring::globs_without_rule(policy, phase);
     if !bare.is_empty() {
@@ -103,6 +109,7 @@ fn check(root: &Path, policy: &Policy) -> Result<Exit> {
 
 fn remove(context: &Context) -> Result<Exit> {
     let root = context.root()?;
+    context.require_human(&root, "verify gen claude --remove")?;
     let changes = wiring::removal(&root)?;
     if !changes.iter().any(Change::is_needed) {
         say("nothing to remove");

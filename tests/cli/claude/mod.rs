@@ -1,6 +1,8 @@
 //! `verify gen claude` and `verify doctor`.
 
+mod doctor;
 mod generate;
+mod phases;
 mod shell;
 mod shell_helpers;
 mod texts;
@@ -8,6 +10,7 @@ mod texts;
 use crate::project::Project;
 
 const SETTINGS: &str = ".claude/settings.json";
+const LOCAL: &str = ".claude/settings.local.json";
 const VERIFIER: &str = ".claude/agents/verifier.md";
 const POLICY: &str = r#"
 [checks.unit]
@@ -28,4 +31,19 @@ fn wired(policy: &str) -> Project {
 
 fn settings(project: &Project) -> serde_json::Value {
     serde_json::from_str(&project.read(SETTINGS)).unwrap()
+}
+
+/// Leaves an agent in the middle of a tool call.
+fn open_turn(project: &Project) {
+    let call = serde_json::json!({
+        "session_id": "s",
+        "cwd": project.root,
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_use_id": "t",
+        "tool_input": {"command": "make"},
+    });
+    let mut hook = project.command("verify");
+    hook.args(["hook", "claude", "--event", "PreToolUse"]);
+    project.finish(&mut hook, call.to_string().as_bytes()).exits(0);
 }

@@ -8,8 +8,9 @@ use super::merge::{LEDGER, Wanted, merge};
 use super::settings::Settings;
 use super::text_file::read;
 use super::{Error, SETTINGS_FILES, VERIFIER_FILE, instructions, rules, verifier};
-use crate::policy::{Phase, Policy};
+use crate::policy::{Phase, Policy, RelPath};
 use crate::state::replace_user_file;
+use crate::tree::git;
 
 const SHARED: &str = SETTINGS_FILES[0];
 const LOCAL: &str = SETTINGS_FILES[1];
@@ -35,6 +36,10 @@ impl Change {
 
     pub fn apply(&self, root: &Path) -> Result<(), Error> {
         let path = root.join(self.path);
+        if self.path == LOCAL && self.is_needed() && self.after.is_some() {
+            // Committed, one person's phase would lock everyone's tests.
+            git::exclude(root, &RelPath::new(LOCAL))?;
+        }
         match &self.after {
             _ if !self.is_needed() => {}
             Some(text) => replace_user_file(&path, text.as_bytes()).map_err(|error| {

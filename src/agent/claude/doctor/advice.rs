@@ -1,0 +1,68 @@
+//! Weak spots that are the team's to weigh.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use super::{Finding, Patient, dependencies};
+use crate::policy::CheckKind;
+use crate::tree::git;
+
+pub(super) fn findings(patient: &Patient, repository: Option<&Path>) -> Vec<Finding> {
+    let mut findings = unguarded_dependencies(patient);
+    if patient.policy.checks.iter().all(|check| check.kind != CheckKind::Test) {
+        let problem = "no check is a test check, so a run in which no test ran would pass";
+        findings.push(Finding::advice(
+            "tests",
+            problem,
+            "set `kind = \"test\"` on your test runner",
+        ));
+    }
+    let mut starts = [Some(patient.cwd), repository].into_iter().flatten();
+    if let Some(folder) = starts.find(|folder| *folder != patient.root) {
+        let problem =
+            format!("started in {}, Claude Code loads none of these hooks", folder.display());
+        findings.push(Finding::advice(
+            "start",
+            problem,
+            format!("start it in {}", patient.root.display()),
+        ));
+    }
+    findings.push(activity(patient));
+    findings
+}
+
+fn unguarded_dependencies(&Patient { root, policy, .. }: &Patient) -> Vec<Finding> {
+    let mut users = BTreeMap::new();
+    for check in &policy.checks {
+        for path in dependencies::of(check) {
+            users.entry(path).or_insert(&check.name);
+        }
+    }
+    users.retain(|path, _| {
+        policy.guard(path).is_none()
+            && policy.scope.permits(path)
+            && path.under(root).is_file()
+            // Installed tools are not the project's files.
+            && !git::is_ignored(root, path)
+    });
+    let advise = |(path, check)| {
+        let problem =
+            format!("the check `{check}` depends on {path}, which the agent may change unseen");
+        Finding::advice("protect", problem, "add it to `protect.paths` or `protect.watch`")
+    };
+    users.into_iter().map(advise).collect()
+}
+
+fn activity(patient: &Patient) -> Finding {
+    let Some(time) = patient.gate.last_hook_time(patient.root) else {
+        let fix = "start Claude Code in the folder of verify.toml, without --bare";
+        return Finding::advice("activity", "no hook has seen an agent work here yet", fix);
+    };
+    let minutes = time.elapsed().unwrap_or_default().as_secs() / 60;
+    let age = match minutes {
+        0 => "less than a minute".to_owned(),
+        _ => humantime::format_duration(Duration::from_secs(minutes * 60)).to_string(),
+    };
+    Finding::sound("activity", format!("a hook last ran {age} ago"))
+}
