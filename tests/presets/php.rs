@@ -1,6 +1,8 @@
 use crate::sample::Sample;
 
-const APP: &str = "$SOURCE/tests/presets/make-symfony-app.sh ../app && cp -a ../app/. .";
+/// The Symfony example with no policy and no container, on Debian's packages.
+const APP: &str = "cp -R $SOURCE/examples/symfony/. . && rm -r verify.toml presets compose.yaml
+    cp -R $SOURCE/tests/containers/debian-vendor vendor && mkdir -p var";
 const BUG: &str = "sed -i 's/, 100)/, 200)/' src/Service/Pricing.php";
 const TEST: &str = "tests/Unit/PricingTest.php";
 
