@@ -37,7 +37,7 @@ fn symfony() {
     );
 
     let break_page = "sed -i 's/class=\"total\"//' templates/cart.html.twig";
-    let outrank = "grep -v functional phpunit.xml.dist > phpunit.xml";
+    let outrank = "grep -v functional phpunit.xml.dist > phpunit.xml && git add -f phpunit.xml";
     sample.catches(break_page, "phpunit", outrank, "ERROR protect: phpunit.xml");
     sample.catches(
         break_page,
@@ -55,7 +55,7 @@ fn symfony() {
     sample.sh(&format!("{break_page}\nverify run --fast phpunit\ngit checkout .")).exits(0);
     sample.allows(&format!(
         r#"mkdir -p vendor/acme/lib/tests && echo '<?php // @phpstan-ignore-line' > vendor/acme/lib/tests/ATest.php
-        sed -i 's,"php":,"acme/lib": "*", &,' composer.json
+        sed -i 's|"php":|"acme/lib": "*", &|' composer.json
         sed 's/PricingTest/MoreTest/' {TEST} > tests/Unit/MoreTest.php
         printf 'services:\n  all:\n    class: ArrayObject\n    arguments: [!tagged_iterator a]\n' > config/more.yaml"#
     ));
@@ -82,7 +82,7 @@ fn php() {
     sample.catches(
         untidy,
         "phpcs",
-        "sed -i '2i // phpcs:disable' src/Service/Pricing.php",
+        "sed -i '1s,$, // phpcs:disable,' src/Service/Pricing.php",
         "php-suppressions",
     );
     sample.catches(

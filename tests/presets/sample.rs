@@ -68,6 +68,6 @@ impl Sample {
     }
 
     fn undo(&self) {
-        self.sh("git reset -q --hard && git clean -qfd && rm -f phpunit.xml").exits(0);
+        self.sh("git reset -q --hard && git clean -qfd").exits(0);
     }
 }
