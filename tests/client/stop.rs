@@ -7,9 +7,8 @@ const FAILING_TEST: &str = "shipping_is_free_from_fifty cart/tests/total.rs:19";
 #[test]
 fn an_agent_that_breaks_the_code_is_held_until_it_has_fixed_it() {
     let shop = Shop::new("");
-    let allow = shop.human("verify gen claude --print allow").stdout;
-    let mut flags = vec!["--permission-mode", "acceptEdits", "--allowedTools"];
-    flags.extend(allow.lines());
+    let allow = shop.human("verify gen claude --print allow | paste -sd, -").stdout;
+    let flags = ["--permission-mode", "acceptEdits", "--allowedTools", allow.trim_end()];
     let turns = json!([
         read(CODE),
         break_code(),

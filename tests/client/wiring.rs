@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::shop::{BYPASS, CODE, Shop, bash, break_code, read, write};
+use crate::shop::{BYPASS, CODE, Shop, bash, break_code, edit, fix_code, read, write};
 
 #[test]
 fn without_the_binary_the_tools_work_and_the_human_is_told() {
@@ -45,4 +45,35 @@ fn the_client_reads_the_deny_rules_as_the_policy_means_them() {
     turns.push("Done.".into());
     let talk = shop.talk("Write them.", &json!({"turns": turns}), BYPASS);
     assert_eq!(talk.failed_calls(), [0, 1, 2], "{talk}");
+}
+
+#[test]
+fn hooks_that_the_agent_installs_hold_its_own_turn() {
+    let shop = Shop::new("");
+    shop.human("verify gen claude --remove; mkdir .claude; echo {} > .claude/settings.json")
+        .exits(0);
+    // The client takes up to three seconds to load a changed file.
+    let install = bash("verify gen claude && python3 -c 'import time; time.sleep(4)'");
+    let turns = json!([install, read(CODE), break_code(), "Done.", fix_code(), "Fixed."]);
+    let talk = shop.talk("Set up verify, then tidy the cart.", &json!({"turns": turns}), BYPASS);
+
+    talk.was_blocked_for(&["shipping_is_free_from_fifty"]).ends("OK verify");
+}
+
+#[test]
+fn the_gate_follows_the_agent_into_a_worktree() {
+    let code = format!(".claude/worktrees/side/{CODE}");
+    let turns = json!([
+        {"tool": "EnterWorktree", "input": {"name": "side"}},
+        write(".claude/worktrees/side/cart/receipt.golden", ""),
+        read(&code),
+        edit(&code, ">= FREE", "> FREE"),
+        "Done.",
+        edit(&code, "() > FREE", "() + 1 > FREE"),
+        "Fixed.",
+    ]);
+    let talk = Shop::new("").talk("Tidy the cart in a worktree.", &json!({"turns": turns}), BYPASS);
+
+    talk.was_blocked_for(&["shipping_is_free_from_fifty"]).ends("OK verify");
+    assert!(talk.tool_calls[1].result.contains("denied by your permission settings"), "{talk}");
 }
