@@ -2,10 +2,11 @@
 //! write even in a sandbox, so nothing in them makes a turn green on its own word.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::prune::DAY;
 use super::runs::Run;
 use crate::platform::Time;
 use crate::policy::guard::FailedTest;
@@ -39,25 +40,34 @@ pub fn post(root: &Path, session: Option<&str>, news: News) -> io::Result<()> {
         .save(&work_folder(root, FOLDER)?.join(name))
 }
 
+/// The tests that failed in the agent's own runs since the last Stop.
+pub fn failed_tests(root: &Path) -> impl Iterator<Item = FailedTest> {
+    read(root).flat_map(|(_, note)| match note {
+        Some(Note { news: News::Ran { failed, .. }, .. }) => failed,
+        _ => Vec::new(),
+    })
+}
+
 /// Takes the notes for `session` out of the inbox, oldest first.
 pub fn collect(root: &Path, session: &str) -> Vec<Note> {
+    let is_anothers = |note: &Note| {
+        note.session.as_ref().is_some_and(|other| other != session)
+            && Time::now().since(note.at) < DAY
+    };
     let mut notes = Vec::new();
-    for file in
-        std::fs::read_dir(root.join(WORK_FOLDER).join(FOLDER)).into_iter().flatten().flatten()
-    {
-        let path = file.path();
-        let is_note =
-            file.file_type().is_ok_and(|kind| kind.is_file()) && path.extension().is_some();
-        let Some(note) = is_note.then(|| Note::load(&path).ok().flatten()) else { continue };
-        let is_anothers = |note: &Note| {
-            note.session.as_ref().is_some_and(|other| other != session)
-                && Time::now().since(note.at) < super::prune::DAY
-        };
-        if !note.as_ref().is_some_and(is_anothers) {
-            let _ = std::fs::remove_file(path);
-            notes.extend(note);
-        }
+    for (path, note) in read(root).filter(|(_, note)| !note.as_ref().is_some_and(is_anothers)) {
+        let _ = std::fs::remove_file(path);
+        notes.extend(note);
     }
     notes.sort_by_key(|note| note.at);
     notes
+}
+
+fn read(root: &Path) -> impl Iterator<Item = (PathBuf, Option<Note>)> {
+    let files =
+        std::fs::read_dir(root.join(WORK_FOLDER).join(FOLDER)).into_iter().flatten().flatten();
+    let files = files.filter(|file| file.file_type().is_ok_and(|kind| kind.is_file()));
+    // A file with no ending is still being written.
+    let paths = files.map(|file| file.path()).filter(|path| path.extension().is_some());
+    paths.map(|path| (path.clone(), Note::load(&path).ok().flatten()))
 }

@@ -58,6 +58,7 @@ impl Gate {
         }
 
         let policy = view.sync(Depth::Thorough)?.policy?;
+        view.ledger.note_failed(inbox::failed_tests(root));
         let session = agent.unwrap_or_default();
         let Trial { mut report, started, disturbed, failed } =
             view.trial(&policy, session, agent.is_some(), options, observer)?;

@@ -183,8 +183,8 @@ impl PatternSet {
 
     /// Whether every path inside `folder` is covered.
     pub fn covers_all_in(&self, folder: &RelPath) -> bool {
-        // No pattern can hold this name, so only one that takes any name matches it.
-        self.covers(&folder.join("\u{1}"))
+        // No pattern can hold these names, so only one that takes any name matches both.
+        ["\u{1}", "\u{1}\u{1}"].iter().all(|name| self.covers(&folder.join(name)))
     }
 
     /// Whether some path inside `folder` could be covered by a pattern that spells out the way to
@@ -255,3 +255,6 @@ impl Matcher {
         is_at_or_below(folder, &self.base) && (goes_deeper || self.covers(folder))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,5 +1,10 @@
+use std::collections::BTreeMap;
+
 use super::{Judge, name_some};
-use crate::policy::{Changes, Forbid, Ratchet, RelPath, Rule, Version, Violation};
+use crate::policy::{Changes, Forbid, Ratchet, RelPath, Rule, Violation};
+
+/// How much of a match the message quotes.
+const QUOTED_CHARACTERS: usize = 40;
 
 /// Counts over all changed files together, so that code may move from one to another.
 pub(super) fn judge(ratchet: &Ratchet, judge: &Judge, changes: &Changes) -> Option<Violation> {
@@ -13,36 +18,39 @@ pub(super) fn judge(ratchet: &Ratchet, judge: &Judge, changes: &Changes) -> Opti
             && ratchet.paths.covers(path)
             && !judge.policy.protect.except.covers(path)
     });
-    let (mut worsening, mut culprits) = (0_isize, Vec::new());
+    let (worse, direction) =
+        if ratchet.forbid == Forbid::More { (1, "more") } else { (-1, "fewer") };
+    let mut by_text: BTreeMap<Vec<u8>, i64> = BTreeMap::new();
+    let mut culprits = Vec::new();
     for (path, change) in counted {
         let regex = match ratchet.regex.get() {
             Ok(regex) => regex,
             Err(error) => return violation(path, format!("its regex is unusable: {error}")),
         };
-        let count = |version: Version| match version {
-            Some(entry) => {
-                (judge.contents)(path, entry).map(|bytes| regex.find_iter(&bytes).count())
+        let mut worse_by = 0;
+        for (entry, sign) in [(change.baseline(), -worse), (change.current, worse)] {
+            let Some(entry) = entry else { continue };
+            let Some(bytes) = (judge.contents)(path, entry) else {
+                let what = "is too large to count in, or its earlier content is lost";
+                return violation(path, format!("{path} {what}; a human must accept the change"));
+            };
+            for found in regex.find_iter(&bytes) {
+                *by_text.entry(found.as_bytes().trim_ascii().to_vec()).or_default() += sign;
+                worse_by += sign;
             }
-            None => Some(0),
-        };
-        let (Some(before), Some(after)) = (count(change.baseline()), count(change.current)) else {
-            let what = "is too large to count in, or its earlier content is lost";
-            return violation(path, format!("{path} {what}; a human must accept the change"));
-        };
-        let gained = after.cast_signed() - before.cast_signed();
-        let worse_by = if ratchet.forbid == Forbid::More { gained } else { -gained };
-        worsening += worse_by;
+        }
         culprits.extend((worse_by > 0).then_some(path));
     }
-    let files = name_some(&culprits).filter(|_| worsening > 0)?;
-    let direction = if ratchet.forbid == Forbid::More { "more" } else { "fewer" };
-    let (way_forward, regex) =
-        (judge.way_forward(Rule::Ratchet), ratchet.regex.as_str().escape_debug());
-    let regex = regex.to_string().replace("\\\\", "\\");
+
+    let worse_by = by_text.values().sum::<i64>();
+    let files = name_some(&culprits).filter(|_| worse_by > 0)?;
+    let (sample, _) = by_text.iter().max_by_key(|(_, count)| **count)?;
+    let sample = String::from_utf8_lossy(sample);
+    let sample: String =
+        sample.lines().next().unwrap_or_default().chars().take(QUOTED_CHARACTERS).collect();
+    let way_forward = judge.way_forward(Rule::Ratchet);
     violation(
         culprits[0],
-        format!(
-            "{files}: {worsening} {direction} than before; {way_forward} (it counts `{regex}`)"
-        ),
+        format!("{files}: {worse_by} {direction} like `{sample}`; {way_forward}"),
     )
 }

@@ -189,3 +189,6 @@ impl Tracked {
         self.sorted.get_or_init(|| self.paths().map(RelPath::from_bytes).collect())
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,1 +1,10 @@
+//! The hooks and the commands around them. `tests/gauntlet` plays many more turns.
 
+mod base;
+mod client;
+mod commands;
+mod failures;
+mod properties;
+mod reuse;
+mod tasks;
+mod verifier;

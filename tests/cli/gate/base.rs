@@ -1,0 +1,77 @@
+//! `verify run --base`.
+
+use insta::assert_snapshot;
+
+use super::client::{BREAK, Client, WEAKEN};
+
+fn branch(more_policy: &str, work: &str) -> Client {
+    let client = Client::new(more_policy);
+    client.sh(&format!("git switch -qc work; {work}; git add -A; git commit -qm work")).exits(0);
+    client
+}
+
+#[test]
+fn the_policy_of_the_base_judges_the_branch() {
+    let client =
+        branch("", &format!("{BREAK}; echo 'checks.unit.command = \"true\"' > verify.toml"));
+    client.verify(&["run"]).exits(0);
+    assert_snapshot!(client.verify(&["run", "--base", "main"]), @"
+    exit 1
+    ERROR unit: test_total (cart.CartTest.test_total) tests/expected:1 AssertionError: 60 != 100 (detail: .verify/logs/unit.log)
+    ERROR protect: verify.toml is protected and changed; undo that, or have a reviewer pass it with --accept
+    FAILED verify (unit, protect)
+    ");
+    let accepted = client.verify(&["run", "--base", "main", "--accept", "*.toml"]);
+    accepted.exits(0).says("accepted by a reviewer: verify.toml");
+}
+
+#[test]
+fn tests_are_open_unless_locked() {
+    let client = branch("", &format!("{BREAK}; {WEAKEN}"));
+    client
+        .verify(&["run", "--base", "main"])
+        .exits(0)
+        .says("existing tests edited: tests/expected");
+    client.sh("VERIFY_LOCK_TESTS=1 verify run --base main").exits(1).says("changed while locked");
+}
+
+#[test]
+fn scope_is_a_notice_unless_asked_for() {
+    let client = branch("[scope]\nallow = [\"src\"]\n", "echo hello > README");
+    client.verify(&["run", "--base", "main"]).exits(0).says("NOTE changed out of scope: README");
+    client.verify(&["run", "--base", "main", "--scope"]).exits(1).says("ERROR scope: README");
+}
+
+#[test]
+fn ratchets_count_since_the_merge_base_and_later_work_on_the_base_is_not_the_branchs() {
+    let ratchet = "[ratchets.quiet]\npaths = [\"src\"]\nregex = \"noqa\"\nforbid = \"more\"\n";
+    let client = branch(ratchet, "echo noqa > src/a");
+    client.sh("git switch -q main; echo '# new' >> check.sh; git commit -qam later; git switch -q work").exits(0);
+    client
+        .verify(&["run", "--base", "main"])
+        .exits(1)
+        .says("quiet: src/a: 1 more")
+        .never_says("check.sh");
+}
+
+#[test]
+fn a_branch_that_takes_out_the_hooks_is_caught() {
+    let client = branch("", "echo '{}' > .claude/settings.json");
+    client.verify(&["run", "--base", "main"]).exits(1).says("settings.json weakens the gate");
+}
+
+#[test]
+fn a_base_with_no_policy_is_judged_by_the_branchs_own() {
+    let client = Client::new("");
+    client.sh("git rm -rq verify.toml .claude; git commit -qm bare; git switch -qc work; git revert --no-edit HEAD").exits(0);
+    client.verify(&["run", "--base", "main"]).exits(0).says("main has no verify.toml");
+}
+
+#[test]
+fn a_base_that_git_cannot_reach_is_explained() {
+    let client = branch("", "echo a > a");
+    client.verify(&["run", "--base", "nowhere"]).exits(2).says("git knows no revision `nowhere`");
+    let shallow = "git clone -q --depth 1 --no-single-branch file://$PWD ../ci; cd ../ci; verify run --base origin/main";
+    client.sh(shallow).exits(2).says("too shallow").says("fetch-depth: 0");
+    client.sh("rm -rf .git; verify run --base main").exits(2).says("needs a git repository");
+}
