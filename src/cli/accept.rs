@@ -56,7 +56,10 @@ impl Args {
 
 fn show(change: &Accepted) {
     let Accepted { path, before, after } = change;
-    say(format!("--- {path} (approved: {})\n+++ {path} (now: {})", kind(before.0), kind(after.0)));
+    let kinds = [kind(before.0), kind(after.0)];
+    let [was, is] =
+        kinds.map(|kind| if kinds[0] == kinds[1] { String::new() } else { format!(" ({kind})") });
+    say(format!("--- approved/{path}{was}\n+++ current/{path}{is}"));
     let text = |(version, bytes): &(Version, Option<Vec<u8>>)| match (version, bytes) {
         (None, _) => Some(String::new()),
         (_, bytes) => bytes

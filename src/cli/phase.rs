@@ -60,7 +60,7 @@ fn describe(context: &Context, root: &Path, policy: &Policy, phase: Phase) {
             say("Ask for the tests, review them, then run `verify phase green`.");
         }
         (Phase::Green, None) => {
-            say("phase green, but nothing is locked: list your tests under `protect.tests`")
+            say("phase green, but nothing is locked: list your tests under `protect.tests`");
         }
         (Phase::Green, Some(tests)) => {
             say(format!("phase green: locked {tests}"));

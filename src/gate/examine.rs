@@ -47,13 +47,13 @@ impl Worktree<'_> {
         match policy {
             Ok(policy) => match self.verdict_of_checks(policy, session, options, own_run) {
                 Ok((report, fault)) => {
-                    (examination.report, examination.fault) = (Some(report), fault)
+                    (examination.report, examination.fault) = (Some(report), fault);
                 }
                 Err(Error::Plan(error)) => examination.fault = Some(error.to_string()),
                 Err(error) => return Err(error),
             },
             Err(invalid) => {
-                examination.fault = Some(format!("the policy is invalid: {}", invalid.summary()))
+                examination.fault = Some(format!("the policy is invalid: {}", invalid.summary()));
             }
         }
         examination.reservations = self.reservations(policy.as_ref().ok());

@@ -8,7 +8,7 @@ use super::worktree::{Access, Worktree};
 use super::{Error, Gate, Result, Visit};
 use crate::engine;
 use crate::policy::guard::Judge;
-use crate::policy::{Change, Guard, PatternSet, Phase, Policy, RelPath, Version};
+use crate::policy::{Change, Guard, PatternSet, Phase, Policy, RelPath, Rule, Version};
 
 /// A guarded change that a human is about to approve. Content that is absent or lost is `None`.
 #[derive(Debug)]
@@ -38,9 +38,20 @@ impl Gate {
                 "`verify status` lists those that do",
             ));
         }
+        let violations = policy.as_ref().map(|policy| worktree.findings(policy).violations);
+        let breaks_ratchet = violations.iter().flatten().any(|broken| broken.rule == Rule::Ratchet);
+        let has_failed_test = |path: &RelPath| {
+            worktree
+                .ledger
+                .failed_tests
+                .iter()
+                .any(|test| test.file.as_ref().is_some_and(|(at, _)| at == path))
+        };
         for (path, change) in &worktree.archive.changes {
-            let is_disputed =
-                |policy: &Policy| worktree.with_judge(policy, |judge| is_guarded(judge, path));
+            let is_disputed = |policy: &Policy| {
+                has_failed_test(path)
+                    || worktree.with_judge(policy, |judge| is_guarded(judge, path, breaks_ratchet))
+            };
             if is_chosen(path) && (paths.is_some() || policy.as_ref().is_none_or(is_disputed)) {
                 let side = |version: Version| {
                     (version, version.and_then(|entry| worktree.vault.read(path, entry)))
@@ -101,13 +112,13 @@ impl Gate {
     }
 }
 
-/// Whether any rule speaks of `path`.
-fn is_guarded(judge: &Judge, path: &RelPath) -> bool {
+/// Whether a rule could object to a change to `path`.
+fn is_guarded(judge: &Judge, path: &RelPath, breaks_ratchet: bool) -> bool {
     let policy = judge.policy;
     policy.guard(path).is_some_and(|guard| guard != Guard::Watched)
         || !policy.scope.permits(path)
         || judge.wiring.paths().any(|own| own == *path)
-        || policy.ratchets.iter().any(|ratchet| ratchet.paths.covers(path))
+        || (breaks_ratchet && policy.ratchets.iter().any(|ratchet| ratchet.paths.covers(path)))
 }
 
 impl Visit<'_> {

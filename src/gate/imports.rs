@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::ledger::Call;
+use super::ledger::{Actor, Call};
 use super::worktree::Worktree;
+use crate::platform::Time;
 use crate::policy::{Entry, RelPath, Version};
-use crate::tree::git::{self, Commit, Move};
+use crate::tree::git::{self, Commit, Move, Repository};
 
 /// How far back in the log of `HEAD` one scan looks.
 const MAX_MOVES: usize = 500;
-const MAX_OWN_COMMITS: usize = 2000;
+/// How many of the agents' commits and calls are remembered.
+const MAX_REMEMBERED: usize = 2000;
 
 /// Where `HEAD` stood at the last scan.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -20,6 +22,8 @@ pub struct Head {
     last_move: String,
     /// Made by agents here, oldest first.
     own_commits: Vec<String>,
+    /// When agents' calls ran, oldest first.
+    busy: Vec<(Time, Time)>,
 }
 
 /// Whether git made the commit that `HEAD` moved to. Anything unknown counts as made.
@@ -34,15 +38,20 @@ fn makes_commit(action: &str) -> bool {
 impl Worktree<'_> {
     /// Marks what the moves of `HEAD` since the last scan brought, and says whether there is any.
     pub(super) fn follow_head(&mut self, calls: &[Call]) -> bool {
-        let Some(stamp) = self.archive.snapshot.repository().map(git::Repository::head_key) else {
-            return false;
-        };
+        let Some(repository) = self.archive.snapshot.repository().cloned() else { return false };
+        let free_calls: Vec<_> = calls.iter().filter(|call| call.reaches_anywhere()).collect();
+        let busy = &mut self.archive.head.busy;
+        let by_agents = free_calls.iter().filter(|call| call.actor != Actor::Checks);
+        busy.extend(by_agents.clone().map(|call| (call.start, call.end.unwrap_or_else(Time::now))));
+        busy.drain(..busy.len().saturating_sub(MAX_REMEMBERED));
+        self.archive_is_dirty |= by_agents.count() > 0;
+
+        let stamp = repository.head_key();
         if std::mem::replace(&mut self.archive.head.stamp, stamp) == stamp {
             return false;
         }
         self.archive_is_dirty = true;
-        let free_calls: Vec<_> = calls.iter().filter(|call| call.reaches_anywhere()).collect();
-        let moves = git::moves(&self.root, if free_calls.is_empty() { 1 } else { MAX_MOVES });
+        let mut moves = git::moves(&self.root, if free_calls.is_empty() { 1 } else { MAX_MOVES });
         let newest = moves.first().map(|newest| newest.key.clone()).unwrap_or_default();
         let known = std::mem::replace(&mut self.archive.head.last_move, newest);
         if free_calls.is_empty() {
@@ -55,26 +64,37 @@ impl Worktree<'_> {
         let made =
             moves[..count.unwrap_or(moves.len())].iter().filter(|step| makes_commit(&step.action));
         own.extend(made.rev().map(|step| step.commit.clone()));
-        own.drain(..own.len().saturating_sub(MAX_OWN_COMMITS));
+        own.drain(..own.len().saturating_sub(MAX_REMEMBERED));
         let (Some(count), false) = (count, free_calls.iter().any(|call| call.locks_tests)) else {
             return false;
         };
-        let brought = self.brought_by(&moves[..=count], &free_calls);
+        moves.truncate(count + 1);
+        // A merge that is not committed yet brings the same as one that is.
+        let head = moves[0].commit.clone();
+        let parents = [vec![head.clone()], repository.merging()].concat();
+        moves.insert(
+            0,
+            Move { key: String::new(), commit: head, parents, action: "merge".to_owned() },
+        );
+        let brought = self.brought_by(&moves, &repository);
         self.mark_brought(&brought);
         !brought.is_empty()
     }
 
     /// `moves` is newest first, and ends with the place that `HEAD` started from.
-    fn brought_by(&self, moves: &[Move], calls: &[&Call]) -> BTreeMap<RelPath, Version> {
+    fn brought_by(&self, moves: &[Move], repository: &Repository) -> BTreeMap<RelPath, Version> {
         let email = std::cell::LazyCell::new(|| git::own_email(&self.root));
-        // An agent can also commit in another clone. Only the time and the name give that away.
+        // An agent can also commit in another checkout. Only the time and the name give that away.
         let is_own = |commit: &Commit| {
-            let time = commit.committed_at;
-            let spans = |call: &&Call| {
-                call.start.seconds() < time && call.end.is_none_or(|end| time <= end.seconds())
+            let (head, second) = (&self.archive.head, commit.committed_at);
+            let spans = |(start, end): &(Time, Time)| {
+                let is_after_start = start.seconds() < second
+                    || (start.seconds() == second
+                        && repository.made_at(&commit.id).is_some_and(|made| made >= *start));
+                is_after_start && second <= end.seconds()
             };
-            self.archive.head.own_commits.contains(&commit.id)
-                || (calls.iter().any(spans) && email.as_ref() == Some(&commit.committer_email))
+            head.own_commits.contains(&commit.id)
+                || (head.busy.iter().any(spans) && email.as_ref() == Some(&commit.committer_email))
         };
         let mut brought = BTreeMap::new();
         for pair in moves.windows(2).rev() {

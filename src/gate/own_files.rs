@@ -86,7 +86,7 @@ impl Worktree<'_> {
         if let Some(bytes) = bytes.filter(|_| is_news && self.access == Access::Write) {
             self.vault.keep_bytes(seen.entry.id, &bytes)?;
         }
-        let last_scan = self.archive.snapshot.scanned_at().unwrap_or(Time::default());
+        let last_scan = self.archive.snapshot.scanned_at().unwrap_or_default();
         let when = if seen.changed.at_latest() < last_scan {
             When::Unknown
         } else {

@@ -88,16 +88,7 @@ impl Worktree<'_> {
     fn set_aside(&self, path: &RelPath, kept_in: &mut Option<PathBuf>) -> io::Result<()> {
         let folder = match kept_in {
             Some(folder) => folder,
-            None => {
-                let now = humantime::format_rfc3339_seconds(SystemTime::now())
-                    .to_string()
-                    .replace(':', "");
-                let builder = tempfile::Builder::new()
-                    .prefix(&format!("{now}-"))
-                    .rand_bytes(3)
-                    .tempdir_in(work_folder(&self.root, "restored")?);
-                kept_in.insert(builder?.keep())
-            }
+            None => kept_in.insert(new_keeping_folder(&self.root)?),
         };
         // The ending keeps test runners from collecting the copy.
         let copy = RelPath::new(&format!("{}.kept", path.as_str().replace("../", "outside/")))
@@ -111,4 +102,10 @@ impl Worktree<'_> {
             moved => moved,
         }
     }
+}
+
+fn new_keeping_folder(root: &Path) -> io::Result<PathBuf> {
+    let now = format!("{}-", humantime::format_rfc3339_seconds(SystemTime::now())).replace(':', "");
+    let within = work_folder(root, "restored")?;
+    Ok(tempfile::Builder::new().prefix(&now).rand_bytes(3).tempdir_in(within)?.keep())
 }

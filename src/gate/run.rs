@@ -174,8 +174,10 @@ impl Worktree<'_> {
         let is_output =
             |path: &RelPath| self.archive.changes.get(path).is_some_and(|change| change.is_output);
         let still_counts = |old: &&Violation| {
-            !after.violations.iter().any(|new| (new.rule, &new.path) == (old.rule, &old.path))
-                && !(old.rule == Rule::Scope && old.path.as_ref().is_some_and(is_output))
+            let is_repeated =
+                after.violations.iter().any(|new| (new.rule, &new.path) == (old.rule, &old.path));
+            let is_excused = old.rule == Rule::Scope && old.path.as_ref().is_some_and(is_output);
+            !is_repeated && !is_excused
         };
         report.violations.extend(before.violations.iter().filter(still_counts).cloned());
         report.add(after);

@@ -185,7 +185,7 @@ impl Case<'_> {
     fn glance(&self) -> Examination {
         let policy = self.policy.as_ref().ok();
         let mut report = Report::new(Mode::Partial, Vec::new());
-        policy.into_iter().for_each(|policy| report.add(self.worktree.findings(policy)));
+        report.add(policy.map(|policy| self.worktree.findings(policy)).unwrap_or_default());
         let reservations = self.worktree.reservations(policy);
         Examination {
             root: self.worktree.root.clone(),

@@ -72,7 +72,9 @@ impl<'a> Worktree<'a> {
         if self.loaded_generation.is_some_and(|loaded| loaded > self.ledger.generation) {
             self.lose("it vanished while the checks ran".to_owned());
         }
-        damage.into_iter().for_each(|cause| self.lose(cause));
+        if let Some(cause) = damage {
+            self.lose(cause);
+        }
         Ok(())
     }
 
@@ -166,8 +168,11 @@ impl<'a> Worktree<'a> {
             let (failed, changes) = (&self.ledger.failed_tests, &self.archive.changes);
             self.with_judge(policy, |judge| bent_tests(judge, failed, changes))
         });
-        let bent = bent
-            .map(|(test, path)| format!("{} failed, and then it was changed in {path}", test.name));
+        let bent = bent.map(|(test, path)| {
+            let is_gone = self.archive.version(path).is_none();
+            let what = if is_gone { "taken out of" } else { "changed in" };
+            format!("{} failed, and then it was {what} {path}", test.name)
+        });
         lost.chain(bent).collect()
     }
 }

@@ -15,7 +15,7 @@ const ERRORS_LIMIT: usize = 1000;
 pub fn render(status: &Status, mounts: &[String]) -> String {
     let mut lines = vec![headline(status).to_owned()];
     let mut row = |label: &str, text: &str| {
-        lines.push(format!("{label:10} {}", plain_line(text, 2 * REASON_LIMIT)))
+        lines.push(format!("{label:10} {}", plain_line(text, 2 * REASON_LIMIT)));
     };
     if let Some(turn) = &status.last_turn {
         let since = if status.last_turn_holds { "" } else { "; the tree has changed since" };
@@ -29,7 +29,9 @@ pub fn render(status: &Status, mounts: &[String]) -> String {
         row("last run", &format!("{}, {}", ago(status.now, run.finished), describe(&run.standing)));
     }
     row("phase", &status.phase.to_string());
-    mounts.iter().for_each(|mount| row("", mount));
+    for mount in mounts {
+        row("", mount);
+    }
     status.reservations.iter().take(5).for_each(|why| row("to review", why));
     for flaky in status.flaky.iter().take(5) {
         let tests = name_some(&flaky.tests).map(|tests| format!(" ({tests})")).unwrap_or_default();

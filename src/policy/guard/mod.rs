@@ -62,6 +62,7 @@ pub struct Findings {
 enum Notice {
     EditedTest,
     MovedTest,
+    NewTest,
     Watched,
     Brought,
     Output,
@@ -94,9 +95,14 @@ impl Judge<'_> {
             findings.violations.extend(ratchet::judge(ratchet, self, changes));
         }
         findings.violations.sort_by_key(|violation| violation.rule);
+        // New tests are news only as the place that others may have gone to.
+        if told.iter().all(|(notice, _)| *notice != Notice::MovedTest) {
+            told.retain(|(notice, _)| *notice != Notice::NewTest);
+        }
         for (notice, label) in [
             (Notice::EditedTest, "existing tests edited"),
-            (Notice::MovedTest, "tests moved"),
+            (Notice::MovedTest, "tests moved away from"),
+            (Notice::NewTest, "new test files"),
             (Notice::Watched, "watched files changed"),
             (Notice::Brought, "guarded files changed by others' commits"),
             (Notice::Output, "the checks wrote out of scope, and git does not ignore"),
@@ -138,7 +144,7 @@ impl Judge<'_> {
                 Ruling::Breach(Rule::Protect, format!("is protected and {verb}"), baseline)
             }
             Some(Guard::Test) => match (baseline, current) {
-                (None, _) => Ruling::Fine,
+                (None, _) => Ruling::Tell(Notice::NewTest),
                 (Some(_), Some(_)) => Ruling::Tell(Notice::EditedTest),
                 (Some(old), None) if moves.lives_on(path, old) => Ruling::Tell(Notice::MovedTest),
                 (Some(_), None) => {

@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::text;
-use crate::platform::Stat;
+use crate::platform::{Stat, Time};
+
+/// Git writes `FETCH_HEAD` within this time of the objects that it fetches.
+const FETCH_TIME: std::time::Duration = std::time::Duration::from_secs(1);
 
 /// Where git keeps its files. Snapshots store this, so that a scan need not start git.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -61,9 +64,30 @@ impl Repository {
         xxh3_64(&header) ^ size.unwrap_or(0)
     }
 
-    /// Changes when `HEAD` moves.
+    /// Changes when `HEAD` moves, or a merge begins.
     pub fn head_key(&self) -> u64 {
-        let stamp = |file| Stat::of(&Path::new(&self.git_dir).join(file), true).ok().flatten();
-        stamp("logs/HEAD").or_else(|| stamp("reftable/tables.list")).map_or(0, |stat| stat.stamp)
+        let stamp = |file| self.stat(file).map(|stat| stat.stamp);
+        let moves = stamp("logs/HEAD").or_else(|| stamp("reftable/tables.list"));
+        moves.unwrap_or(0) ^ stamp("MERGE_HEAD").unwrap_or(0)
+    }
+
+    /// The commits that a merge which is not yet committed brings in.
+    pub fn merging(&self) -> Vec<String> {
+        let heads = std::fs::read_to_string(Path::new(&self.git_dir).join("MERGE_HEAD"));
+        heads.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    /// When `commit` was written here, unless it is packed or a fetch may have brought it.
+    pub fn made_at(&self, commit: &str) -> Option<Time> {
+        let (folder, name) = commit.split_at_checked(2)?;
+        let objects = Path::new(&self.local_excludes).parent()?.with_file_name("objects");
+        let written = Stat::of(&objects.join(folder).join(name), false).ok()??.changed;
+        self.stat("FETCH_HEAD")
+            .is_none_or(|fetch| fetch.changed < written.minus(FETCH_TIME))
+            .then_some(written)
+    }
+
+    fn stat(&self, file: &str) -> Option<Stat> {
+        Stat::of(&Path::new(&self.git_dir).join(file), true).ok().flatten()
     }
 }

@@ -106,7 +106,9 @@ impl Snapshot {
         let mut scan = self.walk(root, survey, started, review, &tracked)?;
         let missed = self.missed_tracked_files(root, &tracked)?;
         if !missed.is_empty() {
-            missed.iter().for_each(|path| self.doubt(path));
+            for path in &missed {
+                self.doubt(path);
+            }
             let wanted = missed.into_iter().chain(survey.wanted.iter().cloned()).collect();
             let survey = Survey { wanted: &wanted, thorough: false, ..survey };
             scan = scan.merge(self.walk(root, survey, started, false, &tracked)?);
@@ -143,7 +145,7 @@ impl Snapshot {
             if survey.reach.only_guarded { Standing::Ignored } else { Standing::Plain };
         let folder = OpenFolder::open(root)?;
         let threads = THREADS.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
-        threads.install(|| walk.visit(&mut self.root, &folder, place))
+        threads.install(|| walk.visit(&mut self.root, &folder, &place))
     }
 
     /// Files that git tracks although a rule ignores them. Git is asked only if its list may differ.

@@ -41,7 +41,7 @@ impl Walk<'_> {
         &self,
         folder: &mut Folder,
         parent: &OpenFolder,
-        place: Place,
+        place: &Place,
     ) -> io::Result<Scan> {
         if place.depth > MAX_DEPTH {
             let message = format!("{} lies more than {MAX_DEPTH} folders deep", place.path);
@@ -89,7 +89,7 @@ impl Walk<'_> {
         let below = folder.folders.par_iter_mut().map(|child| {
             let path = here.path.join_bytes(child.name.as_bytes());
             let moved_in = here.moved_in.or(arrival.as_ref());
-            self.visit(child, &open, Place { path, moved_in, depth: here.depth + 1, ..here })
+            self.visit(child, &open, &Place { path, moved_in, depth: here.depth + 1, ..here })
         });
         Ok(scan.merge(below.try_reduce(Scan::default, |a, b| Ok(a.merge(b)))?))
     }

@@ -180,8 +180,8 @@ fn accept_shows_the_diff_and_is_the_humans_alone() {
     client.verify(&["run"]).exits(1).says("ERROR protect");
     assert_snapshot!(client.verify(&["accept"]), @"
     exit 0
-    --- tests/expected (approved: file)
-    +++ tests/expected (now: file)
+    --- approved/tests/expected
+    +++ current/tests/expected
     @@ -1 +1 @@
     -100
     +60
@@ -202,7 +202,7 @@ fn a_test_that_is_changed_after_it_failed_waits_for_the_human() {
             .stop()
             .exits(0)
             .says("NOT VERIFIED")
-            .says("test_total failed, and then it was changed");
+            .says("test_total) failed, and then it was changed");
         client.prompt();
         client.bash(TWEAK);
         client.stop().says("NOT VERIFIED");

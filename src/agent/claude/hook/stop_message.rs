@@ -114,13 +114,13 @@ fn closing_line(report: &Report) -> String {
         .join("; ")
 }
 
-/// The `ERROR` lines of every project, in at most `room` characters.
-fn faults(examinations: &[Examination], cwd: &Path, room: usize) -> String {
+/// The `ERROR` lines of every project, in at most `limit` characters.
+fn faults(examinations: &[Examination], cwd: &Path, limit: usize) -> String {
     let faulty: Vec<_> = examinations
         .iter()
         .filter(|examination| examination.finding() > Finding::NeedsHuman)
         .collect();
-    let share = (room / faulty.len().max(1)).saturating_sub(1);
+    let share = (limit / faulty.len().max(1)).saturating_sub(1);
     let describe = |examination: &&Examination| {
         let root = &examination.root;
         let is_elsewhere = root.is_absolute() && (examinations.len() > 1 || !cwd.starts_with(root));
