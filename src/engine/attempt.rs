@@ -104,7 +104,7 @@ fn take_output(
 fn move_under(top: &RelPath, reading: &mut Reading) {
     let files = reading.failures.iter_mut().filter_map(|failure| failure.file.as_mut());
     for file in files.filter(|file| !top.is_root() && !file.starts_with('/')) {
-        *file = top.join(file).as_str().to_owned();
+        top.join(file).as_str().clone_into(file);
     }
 }
 

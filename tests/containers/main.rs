@@ -4,6 +4,7 @@
 #[path = "../cli/project.rs"]
 mod project;
 
+mod conversation;
 mod faults;
 mod other_code;
 mod read_only;
