@@ -21,11 +21,12 @@ impl Services<'_> {
                 let resume = service.compose.command(&["unpause", name], self.root);
                 format!("service {name:?} is paused; resume it with `{resume}`")
             }
+            // No `up` is advised: under the same name, it would take over the other checkout's service.
             (Unfit::OtherCheckout(home), _) | (Unfit::OtherCode, Some(home)) => format!(
-                "service {name:?} has the code of {}, not of this worktree; move the worktree \
-                 under .claude/worktrees/ there, or set COMPOSE_PROJECT_NAME in its .env and run `{}`",
+                "service {name:?} has the code of {}, not of this worktree; set a COMPOSE_PROJECT_NAME \
+                 of its own in .env and run `verify run` again{}",
                 home.display(),
-                up(&[])
+                if container.mounted { ", or move it under .claude/worktrees/ there" } else { "" }
             ),
             (Unfit::OtherCode, None) => {
                 let at =

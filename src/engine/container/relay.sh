@@ -6,8 +6,8 @@
 # pass signals on, but it does close this, even if verify is killed.
 exec 3<&0 4>&2 </dev/null 2>&1
 
-[ -z "$2" ] || [ -e "$2" ] || { echo "verify: other-code" >&4; exit; }
 cd "$1" || { echo "verify: no-folder" >&4; exit; }
+[ -z "$2" ] || [ -e "$2" ] || { echo "verify: other-code" >&4; exit; }
 verify_spare=$3 verify_stopping='' verify_group=''
 shift 3
 
