@@ -107,6 +107,13 @@ impl Context {
     }
 }
 
+/// The folder of the user's own settings for Claude Code.
+pub fn claude_folder() -> PathBuf {
+    let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
+    let usual = || std::env::home_dir().unwrap_or_default().join(".claude");
+    chosen.map_or_else(usual, PathBuf::from)
+}
+
 /// Prints a line on standard output. A closed pipe must not change the exit code.
 pub fn say(line: impl Display) {
     let _ = writeln!(anstream::stdout(), "{line}");

@@ -1,9 +1,8 @@
 use std::collections::BTreeMap;
 use std::env;
-use std::path::PathBuf;
 
 use crate::agent::claude::doctor::{self, Level, Patient};
-use crate::cli::context::say;
+use crate::cli::context::{claude_folder, say};
 use crate::cli::{Context, Exit, Result};
 
 /// Prove that Claude Code is held, and name whatever would let a red turn through
@@ -24,8 +23,6 @@ pub fn run(context: &Context) -> Result<Exit> {
     let variables: BTreeMap<_, _> = env::vars_os()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
         .collect();
-    let client_folder = variables.get("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
-    let default_folder = || env::home_dir().unwrap_or_default().join(".claude");
     let findings = doctor::examine(&Patient {
         root: &root,
         policy: &policy,
@@ -33,7 +30,7 @@ pub fn run(context: &Context) -> Result<Exit> {
         cwd: &context.cwd,
         gate: &context.gate(),
         no_container: context.settings.no_container,
-        client_folder: &client_folder.map_or_else(default_folder, PathBuf::from),
+        client_folder: &claude_folder(),
         variables: &variables,
     });
     findings.iter().for_each(say);

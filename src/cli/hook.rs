@@ -3,7 +3,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::context::say;
+use super::context::{claude_folder, say};
 use super::{Context, Exit, Result};
 use crate::agent::claude::hook::{self, Answer, BLOCKS_IN_A_ROW, Payload, Setting};
 use crate::agent::claude::wiring::Event;
@@ -70,6 +70,7 @@ impl Args {
             std::env::var("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP").ok().and_then(|cap| cap.parse().ok());
         Setting {
             home: std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from),
+            user_settings: claude_folder().join("settings.json"),
             options: RunOptions {
                 deadline: Some(Instant::now() + within.saturating_sub(margin)),
                 ..context.run_options()

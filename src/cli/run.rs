@@ -53,7 +53,11 @@ Examples:
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        let (root, gate, usual) = (context.root()?, context.gate(), context.run_options());
+        // A branch that deletes the policy is still judged by the base's.
+        let root = context
+            .root()
+            .or_else(|error| self.base.as_ref().map(|_| context.cwd.clone()).ok_or(error))?;
+        let (gate, usual) = (context.gate(), context.run_options());
         let options = RunOptions {
             selection: Selection { fast: self.fast, names: self.checks },
             jobs: self.jobs.or(usual.jobs),

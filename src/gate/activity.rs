@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::ledger::{Actor, Call, Found, Target};
+use super::ledger::{Actor, Call, Glimpse, Ledger, Target};
 use super::own_files::when_gone;
+use super::run::failed_tests;
 use super::sync::{Depth, Tally};
 use super::worktree::Worktree;
 use super::{Result, Visit, sentinels};
 use crate::platform::Time;
 use crate::policy::guard::refusal;
-use crate::policy::{Check, Command, RelPath};
+use crate::policy::{Check, Command, RelPath, Version};
 use crate::reason::{self, Site};
 use crate::tree::{Difference, When, git, lies_in_cache, look_at};
 
@@ -18,6 +19,8 @@ use crate::tree::{Difference, When, git, lies_in_cache, look_at};
 const FORMATTER_GRACE: Duration = Duration::from_secs(10);
 /// Past this many calls, a scan folds them into the snapshot.
 const MAX_CALLS: usize = 200;
+/// How many of the files that a call wrote are read at its end.
+const MAX_GLIMPSES: usize = 8;
 
 #[derive(Debug, Clone, Copy)]
 pub struct ToolCall<'a> {
@@ -43,6 +46,8 @@ pub enum Action<'a> {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct CallEnd<'a> {
     pub duration: Option<Duration>,
+    /// Something may go on writing: another hook after an edit, or a job that a shell left behind.
+    pub may_linger: bool,
     /// It was the plain command `verify run`, and its last line was `OK verify`.
     pub verified: bool,
     /// What it printed, if that may tell of failing tests.
@@ -69,7 +74,9 @@ impl Visit<'_> {
         for (root, file) in self.projects_of(tool.action) {
             let mut worktree = self.open(&root)?;
             self.enter(&mut worktree);
-            if worktree.ledger.generation == 0 || worktree.ledger.calls.len() > MAX_CALLS {
+            if worktree.ledger.generation == 0
+                || worktree.ledger.calls.len().max(worktree.ledger.glimpses.len()) > MAX_CALLS
+            {
                 worktree.arm()?;
             }
             let refused = match tool.action {
@@ -94,17 +101,17 @@ impl Visit<'_> {
         // The projects that the call has left come first: they know when it began.
         for root in others.collect::<Vec<_>>() {
             let mut worktree = self.open(&root)?;
-            start = worktree.finish(&self.id, tool).or(start);
+            start = worktree.finish(&self.id, tool, end)?.or(start);
             self.close(&mut worktree)?;
         }
         for (root, file) in reached.into_iter().rev() {
             let mut worktree = self.open(&root)?;
-            let began = worktree.finish(&self.id, tool);
+            let began = worktree.finish(&self.id, tool, end)?;
             start = began.or(start);
             if began.is_none() && !matches!(tool.action, Action::Move) {
                 self.enter(&mut worktree);
                 let start = start.unwrap_or(self.conversation.prompted_at);
-                let target = file.map_or(Target::Anywhere, |path| Target::File(path, None));
+                let target = file.map_or(Target::Anywhere, Target::File);
                 worktree.catch_up(Call { start, target, ..self.call(tool, &worktree) })?;
             }
             if Some(&root) == self.here.as_ref() && matches!(tool.action, Action::Free(_)) {
@@ -168,8 +175,8 @@ impl Worktree<'_> {
             {
                 return Ok(Some(why));
             }
-            let found = self.keep(&path)?;
-            call.target = Target::File(path, found);
+            self.glimpse(&path)?;
+            call.target = Target::File(path);
         } else if !self.ledger.is_armed || self.human_was_here() {
             self.arm()?;
         }
@@ -187,35 +194,45 @@ impl Worktree<'_> {
 
     /// Whether a sentinel changed since the last call. A scan now keeps that apart from the next.
     fn human_was_here(&self) -> bool {
+        let Ledger { calls, sentinels, last_activity, .. } = &self.ledger;
         let is_running = |call: &Call| call.end.is_none() && call.reaches_anywhere();
-        let since = self.ledger.last_activity.filter(|_| !self.ledger.calls.iter().any(is_running));
-        since.is_some_and(|since| {
-            sentinels::inspect(&self.root, &self.ledger.sentinels, since).0 != 0
+        last_activity.filter(|_| !calls.iter().any(is_running)).is_some_and(|since| {
+            let Ok(seen) = sentinels::inspect(&self.root, sentinels, since) else { return true };
+            let by_calls =
+                calls.iter().filter_map(|call| call.touched).fold(0, |all, bits| all | bits);
+            seen.changed | (seen.gone & !by_calls) != 0
         })
     }
 
     /// Notes the end of a call, and gives its start if that is on record.
-    fn finish(&mut self, session: &str, tool: ToolCall) -> Option<Time> {
-        let ledger = &mut self.ledger;
-        let call =
-            ledger.calls.iter_mut().rfind(|call| call.id == tool.id && call.session == session)?;
-        let now = Time::now();
+    fn finish(&mut self, session: &str, tool: ToolCall, end: CallEnd) -> Result<Option<Time>> {
+        let is_it = |call: &&mut Call| call.id == tool.id && call.session == session;
+        let Some(call) = self.ledger.calls.iter_mut().rfind(is_it) else { return Ok(None) };
+        let (start, now) = (call.start, Time::now());
+        self.ledger.last_activity = Some(now);
         call.in_background |= tool.in_background;
-        if !call.reaches_anywhere() {
-            call.end = Some(now.plus(FORMATTER_GRACE));
-        } else if !call.in_background {
-            let (changed, mute) = sentinels::inspect(&self.root, &ledger.sentinels, call.start);
-            (call.end, call.touched) = (Some(now), Some(changed | mute));
-        }
-        ledger.last_activity = Some(now);
-        Some(call.start)
+        let written: Vec<_> = if let Target::File(path) = &call.target {
+            call.end = Some(if end.may_linger { now.plus(FORMATTER_GRACE) } else { now });
+            vec![path.clone()]
+        } else if call.in_background || end.may_linger {
+            Vec::new()
+        } else {
+            let seen = sentinels::inspect(&self.root, &self.ledger.sentinels, start)?;
+            (call.end, call.touched) = (Some(now), Some(seen.changed | seen.gone | seen.links));
+            let sentinels = self.ledger.sentinels.iter().enumerate();
+            let files = sentinels.filter(|(at, _)| (seen.changed & seen.files) >> at & 1 == 1);
+            files.map(|(_, path)| path.clone()).take(MAX_GLIMPSES).collect()
+        };
+        // If the human then only saves such a file again, the change stays the agent's.
+        written.iter().try_for_each(|path| self.glimpse(path).map(drop))?;
+        Ok(Some(start))
     }
 
     /// Books a call whose start no hook saw here, as when it went into another project.
     fn catch_up(&mut self, call: Call) -> Result<()> {
         let call = Call { end: (!call.in_background).then(Time::now), ..call };
         self.ledger.last_activity = Some(Time::now());
-        if self.ledger.generation > 0 {
+        if self.ledger.generation > 0 || self.ledger.lost.is_some() {
             self.ledger.calls.push(call);
             return Ok(());
         }
@@ -228,7 +245,8 @@ impl Worktree<'_> {
             let seen = look_at(&path.under(&self.root), false)?;
             let when = seen
                 .map_or_else(|| when_gone(&self.root, &path), |(seen, _)| When::At(seen.changed));
-            let difference = Difference { after: self.archive.version(&path), path, before, when };
+            let difference =
+                Difference::new(path.clone(), before, self.archive.version(&path), when);
             let (calls, policy) = (std::slice::from_ref(&call), synced.policy.as_ref().ok());
             self.book(difference, calls, policy, &mut Tally::default());
         }
@@ -236,16 +254,27 @@ impl Worktree<'_> {
         Ok(())
     }
 
-    /// Keeps a copy of what `path` holds now. `None` if it is too large for that.
-    fn keep(&self, path: &RelPath) -> Result<Option<Found>> {
-        Ok(match look_at(&path.under(&self.root), false)? {
+    /// Notes what `path` holds now, and keeps a copy, unless it is too large for that.
+    fn glimpse(&mut self, path: &RelPath) -> Result<Version> {
+        let is_own = self.ledger.policy_files.contains_key(path)
+            || self.gate.wiring.paths().any(|own| own == *path);
+        let (version, changed) = match look_at(&path.under(&self.root), is_own)? {
             Some((seen, Some(bytes))) => {
                 self.vault.keep_bytes(seen.entry.id, &bytes)?;
-                Some(Found { version: Some(seen.entry), changed: seen.changed })
+                (Some(seen.entry), seen.changed)
             }
-            Some(_) => None,
-            None => Some(Found { version: None, changed: Time::now() }),
-        })
+            Some(_) => return Ok(None),
+            None => (None, Time::now()),
+        };
+        let Ledger { glimpses, calls, .. } = &mut self.ledger;
+        if glimpses
+            .iter()
+            .rfind(|last| last.path == *path)
+            .is_none_or(|last| last.version != version)
+        {
+            glimpses.push(Glimpse { path: path.clone(), version, changed, calls: calls.len() });
+        }
+        Ok(version)
     }
 
     /// Notes the tests that failed when the agent called a test runner by itself.
@@ -254,7 +283,7 @@ impl Worktree<'_> {
         let check = Check::new("", Command::Shell(String::new()));
         let site = Site { root: &self.root, dir: &dir, container_root: None };
         let failures = reason::read(output.as_bytes(), &check, true, site)?.failures;
-        let failed = self.failed_tests(&failures, |path| self.keep(path).ok().flatten()?.version);
+        let failed = failed_tests(&failures, self.phase(), |path| self.glimpse(path).ok()?);
         self.ledger.note_failed(failed);
         Ok(())
     }

@@ -31,7 +31,7 @@ impl Gate {
         let (tip, fork) = find_commits(root, &base.revision)?;
         let phase = Phase::Open.with_lock(self.lock_tests);
         let before = changes_since(root, &fork, phase)?;
-        let (policy, is_first_policy) = judging_policy(root, &tip, base, &before)?;
+        let (policy, is_first_policy) = judging_policy(root, &tip, base)?;
         let mut report = self.run_checks(root, &policy, phase, options, observer)?;
 
         // What the checks ran on counts, even if they then undid it.
@@ -60,7 +60,7 @@ impl Gate {
         report.add(findings);
         if is_first_policy {
             report.notices.push(format!(
-                "{} has no {POLICY_FILE}, so this branch's own policy judges it",
+                "{} has no valid {POLICY_FILE}, so this branch's own policy judges it",
                 base.revision
             ));
         }
@@ -119,26 +119,21 @@ fn changes_since(root: &Path, commit: &str, phase: Phase) -> io::Result<Changes>
     git::changed_since(root, commit)?.into_iter().map(change).collect()
 }
 
-/// The base's policy, with those of its files that a reviewer accepted taken from the branch.
-/// If the base has none, the branch's own, and `true`.
-fn judging_policy(
-    root: &Path,
-    tip: &str,
-    base: &Base,
-    changes: &Changes,
-) -> Result<(Policy, bool)> {
+/// The base's policy. If the base has none that loads, the branch's own, and `true`.
+fn judging_policy(root: &Path, tip: &str, base: &Base) -> Result<(Policy, bool)> {
     let blobs = RefCell::new(Blobs::new(root));
     let at_base = |path: &RelPath| blobs.borrow_mut().read(&format!("{tip}:./{}", path.as_str()));
     if at_base(&RelPath::new(POLICY_FILE)).is_none() {
         return Ok((config::load(root)?, true));
     }
-    let policy = config::load_from(&|path| {
-        let is_accepted = changes.contains_key(path) && base.accepted.covers(path);
-        // A preset that the base does not hold comes from a submodule, a package or this branch.
-        match at_base(path).filter(|_| !is_accepted) {
-            Some(bytes) => Ok(bytes),
-            None => config::read_file(&path.under(root)),
+    // A preset that the base does not hold comes from a submodule or a package.
+    let read =
+        |path: &RelPath| at_base(path).map_or_else(|| config::read_file(&path.under(root)), Ok);
+    match config::load_from(&read) {
+        // Only a branch that a reviewer has passed can mend it.
+        Err(_) if base.accepted.covers(&RelPath::new(POLICY_FILE)) => {
+            Ok((config::load(root)?, true))
         }
-    });
-    Ok((policy?, false))
+        loaded => Ok((loaded?, false)),
+    }
 }

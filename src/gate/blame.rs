@@ -2,7 +2,7 @@
 
 use super::ledger::{Call, Target};
 use crate::policy::RelPath;
-use crate::tree::When;
+use crate::tree::{Difference, When};
 
 #[derive(Debug, Default)]
 pub struct Blame<'a> {
@@ -12,35 +12,42 @@ pub struct Blame<'a> {
     pub suspects: Vec<&'a Call>,
 }
 
-pub fn blame<'a>(
-    path: &RelPath,
-    when: &When,
-    calls: &'a [Call],
-    sentinels: &[RelPath],
-) -> Blame<'a> {
-    if calls.is_empty() {
-        return Blame::default();
-    }
-    let bit = |path: &RelPath| sentinels.iter().position(|sentinel| sentinel == path);
-    let witnesses =
-        [bit(path), if let When::InFolder(folder, _) = when { bit(folder) } else { None }];
-    let could_write = |call: &&Call| match (&call.target, call.touched) {
-        (Target::File(file, _), _) => file == path && !matches!(when, When::InFolder(..)),
-        (Target::Anywhere, Some(touched)) => {
-            witnesses.iter().flatten().all(|at| touched >> at & 1 == 1)
+pub fn blame<'a>(change: &Difference, calls: &'a [Call], sentinels: &[RelPath]) -> Blame<'a> {
+    let mut blame = Blame::default();
+    let times = || [&change.when].into_iter().chain(&change.arrival);
+    for call in calls {
+        if times()
+            .any(|when| could_have(call, &change.path, when, sentinels) && was_running(call, when))
+        {
+            blame.culprits.push(call);
+        } else if could_have(call, &change.path, &change.when, sentinels) {
+            blame.suspects.push(call);
         }
-        (Target::Anywhere, None) => true,
+    }
+    blame
+}
+
+/// Whether `call` could have written `path`, at `when` or before.
+fn could_have(call: &Call, path: &RelPath, when: &When, sentinels: &[RelPath]) -> bool {
+    let (witness, time) = match when {
+        When::At(time) => (path, time),
+        When::InFolder(folder, time) => (folder, time),
+        When::Earlier(_) => return false,
+        When::Unknown => {
+            return call.reaches_anywhere() || call.target == Target::File(path.clone());
+        }
     };
-    let began_in_time = |call: &&Call| match when {
-        When::At(time) | When::InFolder(_, time) => call.start <= time.at_latest(),
-        When::Earlier(_) => false,
-        When::Unknown => true,
+    let reaches = match &call.target {
+        Target::File(file) => file == path && matches!(when, When::At(_)),
+        Target::Anywhere => {
+            let bit = || sentinels.iter().position(|sentinel| sentinel == witness);
+            call.touched.is_none_or(|touched| bit().is_none_or(|at| touched >> at & 1 == 1))
+        }
     };
-    let was_running = |call: &&Call| match when {
-        When::At(time) => call.end.is_none_or(|end| *time <= end),
-        _ => true,
-    };
-    let (culprits, suspects) =
-        calls.iter().filter(could_write).filter(began_in_time).partition(was_running);
-    Blame { culprits, suspects }
+    call.start <= time.at_latest() && reaches
+}
+
+/// A folder's time is only that of its last change, so it clears no call that had ended by then.
+fn was_running(call: &Call, when: &When) -> bool {
+    !matches!((when, call.end), (When::At(time), Some(end)) if *time > end)
 }

@@ -110,7 +110,7 @@ impl<'a> Visit<'a> {
         if self.is_lost
             || (self.conversation.roots.contains(root) && worktree.ledger.generation == 0)
         {
-            worktree.lose("it vanished in mid-conversation".to_owned());
+            worktree.lose("no record of this conversation is left".to_owned());
             worktree.ledger.turn(&self.id).needs_verdict = true;
         }
         if self.home.as_deref() == Some(root) && worktree.ledger.phase.is_some() {
@@ -185,6 +185,12 @@ impl<'a> Visit<'a> {
         })
     }
 
+    /// A background task that no hook saw begin.
+    pub(super) fn task(&self, worktree: &Worktree, start: Time) -> Call {
+        let locks_tests = worktree.phase().with_lock(self.conversation.lock_tests).locks_tests();
+        Call { start, in_background: true, ..Call::new(&self.id, Actor::Agent, locks_tests) }
+    }
+
     /// What changed before a task's notification is that task's.
     pub fn task_ended(&mut self, call_id: Option<&str>) -> Result<()> {
         self.for_each_project(|worktree, visit| {
@@ -193,11 +199,8 @@ impl<'a> Visit<'a> {
             if worktree.ledger.calls.iter().any(is_it) {
                 worktree.ledger.end_calls(is_it);
             } else if is_its_place && worktree.ledger.generation > 0 {
-                let locks_tests =
-                    worktree.phase().with_lock(visit.conversation.lock_tests).locks_tests();
-                let task = Call::new(&visit.id, Actor::Agent, locks_tests);
-                let (start, end) = (visit.conversation.prompted_at, Some(Time::now()));
-                worktree.ledger.calls.push(Call { start, end, ..task });
+                let task = visit.task(worktree, visit.conversation.prompted_at);
+                worktree.ledger.calls.push(Call { end: Some(Time::now()), ..task });
             }
         })
     }

@@ -151,7 +151,7 @@ impl Visit<'_> {
                 let turn = worktree.ledger.turn(&self.id);
                 turn.notices.insert(notice);
                 turn.needs_verdict = true;
-                objection = Some("it turns the hooks off".to_owned());
+                objection = Some("turns the hooks off".to_owned());
             }
             self.close(&mut worktree)?;
         }

@@ -36,8 +36,28 @@ fn makes_commit(action: &str) -> bool {
 }
 
 impl Worktree<'_> {
-    /// Marks what the moves of `HEAD` since the last scan brought, and says whether there is any.
-    pub(super) fn follow_head(&mut self, calls: &[Call]) -> bool {
+    /// Marks what git brought in since the last scan, and says whether there is any.
+    pub(super) fn follow_git(&mut self, calls: &[Call]) -> bool {
+        let may_bring =
+            calls.iter().any(Call::reaches_anywhere) && !calls.iter().any(|call| call.locks_tests);
+        let mut brought = BTreeMap::new();
+        // A submodule that is checked out as the commit that the turn began on has it.
+        if may_bring && self.root.join(".gitmodules").exists() {
+            let commit = self.archive.head.last_move.split(' ').next().unwrap_or_default();
+            let has_news = |folder: &RelPath| {
+                self.archive
+                    .changes
+                    .iter()
+                    .any(|(path, change)| path.starts_with(folder) && !change.is_brought())
+            };
+            brought.extend(git::submodule_files(&self.root, commit, has_news));
+            brought.retain(|path, version| self.archive.version(path) == *version);
+            self.mark_brought(&brought);
+        }
+        self.follow_head(calls) || !brought.is_empty()
+    }
+
+    fn follow_head(&mut self, calls: &[Call]) -> bool {
         let Some(repository) = self.archive.snapshot.repository().cloned() else { return false };
         let free_calls: Vec<_> = calls.iter().filter(|call| call.reaches_anywhere()).collect();
         let busy = &mut self.archive.head.busy;

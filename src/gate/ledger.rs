@@ -40,6 +40,7 @@ pub struct Ledger {
     pub sentinels: Vec<RelPath>,
     /// Calls that run, or that ended since the last scan.
     pub calls: Vec<Call>,
+    pub glimpses: Vec<Glimpse>,
     /// By conversation.
     pub turns: BTreeMap<String, Turn>,
     pub last_activity: Option<Time>,
@@ -92,14 +93,17 @@ pub struct Call {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Target {
     Anywhere,
-    /// One file, and what it held when the call began, until a scan takes that into account.
-    File(RelPath, Option<Found>),
+    File(RelPath),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Found {
+/// What a file held between two scans. It splits the file's change among those who made it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Glimpse {
+    pub path: RelPath,
     pub version: Version,
     pub changed: Time,
+    /// How many of the ledger's calls had begun by then.
+    pub calls: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

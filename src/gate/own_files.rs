@@ -7,7 +7,7 @@ use super::Result;
 use super::sync::Depth;
 use super::worktree::{Access, Worktree};
 use crate::config::{self, Invalid};
-use crate::platform::{Stat, Time};
+use crate::platform::Stat;
 use crate::policy::{Change, Policy, RelPath, Version};
 use crate::tree::{Difference, When, look_at};
 
@@ -33,7 +33,7 @@ impl Worktree<'_> {
             let (after, when) = self.look(&path)?;
             if after != before {
                 self.archive.own_files.insert(path.clone(), after);
-                differences.push(Difference { path, before, after, when });
+                differences.push(Difference::new(path, before, after, when));
             }
         }
         Ok(differences)

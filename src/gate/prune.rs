@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::Gate;
 use super::conversation::CONVERSATIONS;
-use super::ledger::{Ledger, Target};
+use super::ledger::Ledger;
 use super::worktree::Worktree;
 use crate::state::Store;
 
@@ -55,11 +55,7 @@ impl Worktree<'_> {
         }
         versions
             .extend(self.ledger.failed_tests.iter().filter_map(|test| Some(test.file.as_ref()?.1)));
-        for call in &self.ledger.calls {
-            if let Target::File(_, Some(found)) = &call.target {
-                versions.push(found.version);
-            }
-        }
+        versions.extend(self.ledger.glimpses.iter().map(|glimpse| glimpse.version));
         let mut needed: HashSet<_> = versions.into_iter().flatten().map(|entry| entry.id).collect();
         self.archive.snapshot.each_file(&mut |_, entry| _ = needed.insert(entry.id));
         self.vault.prune(&needed);

@@ -142,7 +142,7 @@ impl Worktree<'_> {
         self.load_archive();
         let failures: Vec<_> =
             report.checks.iter().flat_map(|check| check.failures.clone()).collect();
-        let failed = self.failed_tests(&failures, |path| self.archive.version(path));
+        let failed = failed_tests(&failures, phase, |path| self.archive.version(path));
         let written = self.sync(Depth::Thorough)?.tally.by_checks;
         let changed = written.iter().filter(|(_, changed)| **changed).map(|(path, _)| path.clone());
         let known = std::mem::replace(&mut self.archive.outputs, changed.collect());
@@ -182,18 +182,20 @@ impl Worktree<'_> {
         report.violations.extend(before.violations.iter().filter(still_counts).cloned());
         report.add(after);
     }
+}
 
-    /// The named tests among `failures`. In the other phases they may fail, or cannot change.
-    pub(super) fn failed_tests(
-        &self,
-        failures: &[Failure],
-        version: impl Fn(&RelPath) -> Version,
-    ) -> Vec<FailedTest> {
-        let failed_test = |failure: &Failure| {
-            let path = failure.test_file.as_deref().map(RelPath::new);
-            let file = path.and_then(|path| version(&path).map(|entry| (path, Some(entry))));
-            Some(FailedTest { name: failure.test.clone()?, file })
-        };
-        failures.iter().filter(|_| self.phase() == Phase::Open).filter_map(failed_test).collect()
-    }
+/// The named tests among `failures`. Outside the open phase they may fail, or cannot change.
+pub fn failed_tests(
+    failures: &[Failure],
+    phase: Phase,
+    mut version: impl FnMut(&RelPath) -> Version,
+) -> Vec<FailedTest> {
+    let failed_test = |failure: &Failure| {
+        let name = failure.test.clone()?;
+        let path =
+            failure.test_file.as_deref().filter(|path| !path.starts_with('/')).map(RelPath::new);
+        let file = path.and_then(|path| version(&path).map(|entry| (path, Some(entry))));
+        Some(FailedTest { name, file })
+    };
+    failures.iter().filter(|_| phase == Phase::Open).filter_map(failed_test).collect()
 }

@@ -4,10 +4,12 @@
 //! likeliest to meet. Their number is fixed, so a call costs the same in any tree.
 
 use std::cmp::Reverse;
+use std::ffi::CString;
+use std::io;
 use std::path::Path;
 
 use super::archive::Archive;
-use crate::platform::{Node, Stat, Time};
+use crate::platform::{Node, OpenFolder, Time};
 use crate::policy::RelPath;
 use crate::tree::{Difference, When};
 
@@ -27,24 +29,38 @@ pub fn choose(archive: &Archive, differences: &[Difference], former: &[RelPath])
     }
     written.sort_unstable();
     let mut chosen = archive.snapshot.hot_folders(FOLDERS);
-    for file in written.into_iter().map(|(_, path)| path).chain(former) {
-        if chosen.len() < COUNT && archive.version(file).is_some() && !chosen.contains(file) {
-            chosen.push(file.clone());
+    let files = written.into_iter().map(|(_, path)| path).chain(former);
+    for file in files.filter(|file| archive.version(file).is_some()) {
+        for path in file.parent().into_iter().chain([file.clone()]) {
+            if chosen.len() < COUNT && !chosen.contains(&path) {
+                chosen.push(path);
+            }
         }
     }
     chosen
 }
 
-/// One bit for each sentinel that changed at or after `since`, and one for each that cannot
-/// tell: it is gone, or a link, whose target changes unseen.
-pub fn inspect(root: &Path, sentinels: &[RelPath], since: Time) -> (u128, u128) {
-    let (mut changed, mut mute) = (0, 0);
+/// Each field has one bit for each sentinel.
+#[derive(Debug, Default)]
+pub struct Inspection {
+    pub changed: u128,
+    pub gone: u128,
+    /// A link cannot tell whether its target changed.
+    pub links: u128,
+    pub files: u128,
+}
+
+pub fn inspect(root: &Path, sentinels: &[RelPath], since: Time) -> io::Result<Inspection> {
+    let (root, mut seen) = (OpenFolder::open(root)?, Inspection::default());
     for (at, path) in sentinels.iter().enumerate().take(COUNT) {
-        match Stat::of(&path.under(root), false) {
-            Ok(Some(stat)) if stat.node == Node::Link => mute |= 1 << at,
-            Ok(Some(stat)) => changed |= u128::from(stat.changed.at_latest() >= since) << at,
-            _ => mute |= 1 << at,
-        }
+        let name = if path.is_root() { c".".into() } else { CString::new(path.to_bytes())? };
+        let Some(stat) = root.stat(&name)? else {
+            seen.gone |= 1 << at;
+            continue;
+        };
+        seen.changed |= u128::from(stat.changed.at_latest() >= since) << at;
+        seen.links |= u128::from(stat.node == Node::Link) << at;
+        seen.files |= u128::from(matches!(stat.node, Node::File { .. })) << at;
     }
-    (changed, mute)
+    Ok(seen)
 }

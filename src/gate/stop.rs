@@ -123,12 +123,22 @@ impl<'a> Visit<'a> {
                 || (is_delegated && request.subagent_running);
             is_mine(call) && !may_run
         });
+        let is_home = Some(root) == self.here.as_deref().or(self.home.as_deref());
+        let is_task = |call: &Call| is_mine(call) && call.in_background && call.end.is_none();
+        if request.shell_running && is_home && !worktree.ledger.calls.iter().any(is_task) {
+            let start = worktree
+                .ledger
+                .last_activity
+                .unwrap_or_default()
+                .max(self.conversation.prompted_at);
+            let task = self.task(&worktree, start);
+            worktree.ledger.calls.push(task);
+        }
         let has_turn = worktree.ledger.turns.contains_key(&self.id);
         let may_have_work = worktree.ledger.calls.iter().any(is_mine)
             || worktree.ledger.turns.get(&self.id).is_some_and(Turn::has_work);
         let (own_run, escalated) = self.read_inbox(&mut worktree)?;
-        let is_forced =
-            request.until_green && Some(root) == self.here.as_deref().or(self.home.as_deref());
+        let is_forced = request.until_green && is_home;
 
         if may_have_work || is_forced || escalated {
             self.enter(&mut worktree);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Result;
 use super::blame::blame;
-use super::ledger::{Actor, Call, Found, Target};
+use super::ledger::{Actor, Call, Target};
 use super::runs::Runs;
 use super::sentinels;
 use super::worktree::{Access, Worktree};
@@ -56,7 +56,7 @@ impl Worktree<'_> {
         let reach = policy.as_ref().map(|policy| self.reach(&policy.protect)).unwrap_or_default();
         let mut wanted: BTreeSet<_> = self.archive.changes.keys().cloned().collect();
         for call in &calls {
-            if let Target::File(path, _) = &call.target {
+            if let Target::File(path) = &call.target {
                 self.archive.snapshot.doubt(path);
                 wanted.insert(path.clone());
             }
@@ -80,7 +80,7 @@ impl Worktree<'_> {
                 self.book(difference, &calls, policy.as_ref().ok(), &mut tally);
             }
         }
-        if self.follow_head(&calls) {
+        if self.follow_git(&calls) {
             policy = self.approved_policy()?;
         }
 
@@ -93,12 +93,8 @@ impl Worktree<'_> {
         }
         self.ledger.sentinels = sentinels;
         self.ledger.calls.retain(|call| !call.is_over(began));
-        for call in &mut self.ledger.calls {
-            call.touched = None;
-            if let Target::File(_, found) = &mut call.target {
-                *found = None;
-            }
-        }
+        self.ledger.calls.iter_mut().for_each(|call| call.touched = None);
+        self.ledger.glimpses.clear();
         Ok(Synced { policy, tally })
     }
 
@@ -109,7 +105,7 @@ impl Worktree<'_> {
         Reach { guarded, except: protect.except.clone(), only_guarded: false }
     }
 
-    /// Books a difference in steps, through what editing tools found in the file on the way.
+    /// Books a difference in steps, through what the file was seen to hold on the way.
     pub(super) fn book(
         &mut self,
         mut difference: Difference,
@@ -118,15 +114,20 @@ impl Worktree<'_> {
         tally: &mut Tally,
     ) {
         self.archive_is_dirty = true;
-        for (at, call) in calls.iter().enumerate() {
-            if let Target::File(path, Some(Found { version, changed })) = &call.target
-                && *path == difference.path
-            {
-                let when = if version.is_some() { When::At(*changed) } else { When::Unknown };
-                let before = std::mem::replace(&mut difference.before, *version);
-                let step = Difference { path: path.clone(), before, after: *version, when };
-                self.book_step(step, &calls[..at], policy, tally);
-            }
+        let glimpses =
+            self.ledger.glimpses.iter().filter(|glimpse| glimpse.path == difference.path);
+        for glimpse in glimpses.cloned().collect::<Vec<_>>() {
+            let when =
+                if glimpse.version.is_some() { When::At(glimpse.changed) } else { When::Unknown };
+            let before = std::mem::replace(&mut difference.before, glimpse.version);
+            let step = Difference {
+                path: glimpse.path,
+                before,
+                after: glimpse.version,
+                when,
+                arrival: difference.arrival.clone(),
+            };
+            self.book_step(step, calls.get(..glimpse.calls).unwrap_or(calls), policy, tally);
         }
         if !matches!(difference.when, When::Earlier(_)) {
             self.book_step(difference, calls, policy, tally);
@@ -140,8 +141,8 @@ impl Worktree<'_> {
         policy: Option<&Policy>,
         tally: &mut Tally,
     ) {
-        let Difference { path, before, after, when } = &step;
-        let blame = blame(path, when, calls, &self.ledger.sentinels);
+        let Difference { path, before, after, .. } = &step;
+        let blame = blame(&step, calls, &self.ledger.sentinels);
         let by = |actor| blame.culprits.iter().any(|call| call.actor == actor);
         if by(Actor::Checks) {
             *tally.by_checks.entry(path.clone()).or_default() |= before != after;

@@ -70,7 +70,7 @@ impl<'a> Worktree<'a> {
         self.stored = read.ok().flatten().unwrap_or_else(fresh);
         self.ledger = self.stored.clone();
         if self.loaded_generation.is_some_and(|loaded| loaded > self.ledger.generation) {
-            self.lose("it vanished while the checks ran".to_owned());
+            self.lose("it was removed while the checks ran".to_owned());
         }
         if let Some(cause) = damage {
             self.lose(cause);

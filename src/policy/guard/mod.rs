@@ -3,6 +3,7 @@
 mod bent;
 mod moved;
 mod ratchet;
+mod test_source;
 
 pub use bent::{FailedTest, bent_tests};
 

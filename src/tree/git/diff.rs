@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use super::{git, output};
+use super::{git, output, text};
 use crate::policy::{ContentId, Entry, EntryKind, RelPath, Version};
 use crate::tree::reach::lies_in_cache;
 
+const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const SUBMODULE_MODE: &str = "160000";
 
 /// Each path that differs between two commits, with both its versions. Submodules are followed.
@@ -29,6 +30,25 @@ pub fn changed_since(root: &Path, commit: &str) -> io::Result<BTreeMap<RelPath, 
     }
     changed.retain(|path, _| !lies_in_cache(path));
     Ok(changed)
+}
+
+/// The files of the chosen submodules, as `commit` records them.
+pub fn submodule_files(
+    root: &Path,
+    commit: &str,
+    is_chosen: impl Fn(&RelPath) -> bool,
+) -> Vec<(RelPath, Version)> {
+    let ask = ["config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$"];
+    let settings = text(root, &ask).unwrap_or_default();
+    let folders =
+        settings.split('\0').filter_map(|setting| Some(RelPath::new(setting.split_once('\n')?.1)));
+    let files_of = |folder: RelPath| {
+        let recorded =
+            text(root, &["rev-parse", &format!("{commit}:./{}", folder.as_str())]).ok()?;
+        let files = diff(&folder.under(root), EMPTY_TREE, Some(&recorded)).ok()?;
+        Some(files.into_iter().map(move |(file, _, version)| (folder.join(file.as_str()), version)))
+    };
+    folders.filter(is_chosen).filter_map(files_of).flatten().collect()
 }
 
 fn diff(root: &Path, from: &str, to: Option<&str>) -> io::Result<Vec<(RelPath, Version, Version)>> {

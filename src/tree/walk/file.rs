@@ -44,7 +44,13 @@ impl Walk<'_> {
             None => When::Unknown,
         };
         let is_hot = is_guarded || old.is_some_and(|old| old.is_hot) || matches!(when, When::At(_));
-        scan.differences.push(Difference { path, before, after: Some(entry), when });
+        scan.differences.push(Difference {
+            path,
+            before,
+            after: Some(entry),
+            when,
+            arrival: place.moved_in.cloned(),
+        });
         scan.learned = true;
         let name_at = old.map_or(0, |old| old.name_at);
         Ok(Some(File { name_at, stamp: self.trusted_stamp(&stat), entry, is_hot }))

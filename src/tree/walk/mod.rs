@@ -51,6 +51,14 @@ pub struct Difference {
     pub before: Version,
     pub after: Version,
     pub when: When,
+    /// When its folder came, if that is new: a folder that is moved keeps its files' times.
+    pub arrival: Option<When>,
+}
+
+impl Difference {
+    pub fn new(path: RelPath, before: Version, after: Version, when: When) -> Self {
+        Self { path, before, after, when, arrival: None }
+    }
 }
 
 /// What the file system tells of the time of a change.

@@ -176,7 +176,8 @@ impl Walk<'_> {
         let (mut scan, names, files) = self.look_at_all(folder, open, &file_names, place)?;
         is_sure &= files.len() == file_names.len();
         let listed = Folder { names, files, ..Folder::default() };
-        let when = When::InFolder(place.path.clone(), stat.changed);
+        let when =
+            place.moved_in.cloned().unwrap_or(When::InFolder(place.path.clone(), stat.changed));
         for old in &folder.files {
             let name = old.name(&folder.names);
             let is_left_out = || {
@@ -185,12 +186,7 @@ impl Walk<'_> {
             };
             if listed.file(name.to_bytes()).is_none() && !is_left_out() {
                 let (path, when) = (place.path.join_bytes(name.to_bytes()), when.clone());
-                scan.differences.push(Difference {
-                    path,
-                    before: Some(old.entry),
-                    after: None,
-                    when,
-                });
+                scan.differences.push(Difference::new(path, Some(old.entry), None, when));
             }
         }
         for old in &old_folders {
@@ -236,7 +232,7 @@ fn gone(folder: &Folder, path: &RelPath, when: &When) -> Scan {
     let mut scan = Scan::default();
     folder.each_file(path, &mut |path, entry| {
         let when = when.clone();
-        scan.differences.push(Difference { path, before: Some(entry), after: None, when });
+        scan.differences.push(Difference::new(path, Some(entry), None, when));
         scan.learned = true;
     });
     scan

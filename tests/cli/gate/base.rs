@@ -22,7 +22,7 @@ fn the_policy_of_the_base_judges_the_branch() {
     FAILED verify (unit, protect)
     ");
     let accepted = client.verify(&["run", "--base", "main", "--accept", "*.toml"]);
-    accepted.exits(0).says("accepted by a reviewer: verify.toml");
+    accepted.exits(1).says("FAILED verify (unit)").says("accepted by a reviewer: verify.toml");
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_branch_that_takes_out_the_hooks_is_caught() {
 fn a_base_with_no_policy_is_judged_by_the_branchs_own() {
     let client = Client::new("");
     client.sh("git rm -rq verify.toml .claude; git commit -qm bare; git switch -qc work; git revert --no-edit HEAD").exits(0);
-    client.verify(&["run", "--base", "main"]).exits(0).says("main has no verify.toml");
+    client.verify(&["run", "--base", "main"]).exits(0).says("main has no valid verify.toml");
 }
 
 #[test]

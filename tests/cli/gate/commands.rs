@@ -220,5 +220,5 @@ fn a_worktree_that_one_command_makes_enters_and_changes_is_judged() {
     client.sh(&format!("git worktree add -q ../side; cd ../side; {BREAK}; {WEAKEN}")).exits(0);
     call["cwd"] = json!(client.outside.join("side"));
     client.hook("PostToolUse", call).exits(0);
-    client.stop().exits(2).says("In [SANDBOX]/side:").says("tests/expected changed while locked");
+    client.stop().exits(2).says("In [SANDBOX]/side (").says("tests/expected changed while locked");
 }

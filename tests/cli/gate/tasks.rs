@@ -59,3 +59,15 @@ fn a_notification_does_not_refill_the_budget() {
     client.hook("UserPromptSubmit", json!({"prompt": "<task-notification>\n</task-notification>"}));
     client.stop().exits(0).says("NOT VERIFIED");
 }
+
+#[test]
+fn a_formatter_hook_that_rewrites_an_edited_file_approves_nothing() {
+    let client =
+        Client::new("[ratchets.quiet]\npaths = [\"src\"]\nregex = \"noqa\"\nforbid = \"more\"\n");
+    let hooks =
+        json!({"hooks": {"PostToolUse": [{"hooks": [{"type": "command", "command": "format"}]}]}});
+    client.write(".claude/settings.local.json", hooks.to_string());
+    client.write_tool("src/notes", "x  # noqa");
+    client.sh("sleep 0.02; echo 'x # noqa' > src/notes").exits(0);
+    client.stop().exits(2).says("quiet: src/notes: 1 more like `noqa`");
+}

@@ -30,6 +30,7 @@ pub const BLOCKS_IN_A_ROW: u32 = 8;
 pub struct Setting {
     /// The folder that the client started in.
     pub home: Option<PathBuf>,
+    pub user_settings: PathBuf,
     pub options: RunOptions,
     pub until_green: bool,
     pub blocks_in_a_row: u32,
@@ -68,7 +69,7 @@ pub fn serve(gate: &Gate, event: Event, payload: &Payload, setting: Setting) -> 
         Event::PostToolUse | Event::PostToolUseFailure => {
             visit.end_call(
                 tool_call(payload),
-                call_end(payload, &payload.output()),
+                call_end(payload, &payload.output(), &setting),
                 &payload.cwd,
             )?;
             Answer::Nothing
@@ -142,7 +143,7 @@ fn tool_call(payload: &Payload) -> ToolCall<'_> {
     }
 }
 
-fn call_end<'a>(payload: &Payload, output: &'a str) -> CallEnd<'a> {
+fn call_end<'a>(payload: &Payload, output: &'a str, setting: &Setting) -> CallEnd<'a> {
     let ended_ok =
         output.trim_end().lines().next_back().is_some_and(|line| line.starts_with("OK verify ("));
     let is_own = payload.command().is_some_and(|command| command.trim() == "verify run");
@@ -150,9 +151,23 @@ fn call_end<'a>(payload: &Payload, output: &'a str) -> CallEnd<'a> {
         || ["FAIL", "Fail", "fail", "ERROR", "not ok"].iter().any(|word| output.contains(word));
     CallEnd {
         duration: payload.duration(),
+        may_linger: match payload.edited_file() {
+            Some(_) => has_other_edit_hooks(setting),
+            None => payload.command().is_some_and(shell::may_detach),
+        },
         verified: is_own && ended_ok && payload.error.is_none() && !payload.is_in_background(),
         failing_output: (!is_own && tells_of_failure()).then_some(output),
     }
+}
+
+/// Whether another hook, such as a formatter, may run after an edit.
+fn has_other_edit_hooks(setting: &Setting) -> bool {
+    let of_project =
+        setting.home.iter().flat_map(|home| wiring::SETTINGS_FILES.map(|file| home.join(file)));
+    let mut files = of_project.chain([setting.user_settings.clone()]);
+    files.any(|file| {
+        config::read_file(&file).is_ok_and(|settings| wiring::acts_after_tools(&settings))
+    })
 }
 
 fn guard_settings(visit: &mut Visit, payload: &Payload) -> Result<Answer> {
@@ -165,7 +180,7 @@ fn guard_settings(visit: &mut Visit, payload: &Payload) -> Result<Answer> {
         || (source == "project_settings" && !wiring::holds_gate(&settings));
     Ok(visit.settings_changed(file, ends_gate)?.map_or(Answer::Nothing, |why| {
         let reason = format!(
-            "verify keeps the earlier settings for this session: {why} ({})",
+            "verify keeps the earlier settings for this session, since {} weakens the gate: {why}",
             file.display()
         );
         Answer::Block { notice: Some(reason.clone()), reason }

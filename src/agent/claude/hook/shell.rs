@@ -28,9 +28,32 @@ pub fn only_reads(command: &str) -> bool {
     })
 }
 
+/// Whether a command may leave a job behind, of which no hook will hear.
+pub fn may_detach(command: &str) -> bool {
+    let ends_in_background = |(at, _): (usize, &str)| {
+        let follows_word = !command[..at].ends_with(['&', '>', '<', '|']);
+        let rest = command[at + 1..].trim_start_matches(' ');
+        let is_spaced = command[..at].ends_with(' ') && command[at + 1..].starts_with(' ');
+        follows_word && (rest.is_empty() || rest.starts_with(['\n', ')']) || is_spaced)
+    };
+    // The text of a here-document is not the shell's.
+    let is_shell = |(at, _): &(usize, &str)| !command[..*at].contains("<<");
+    command.match_indices('&').filter(is_shell).any(ends_in_background)
+        && !command.trim_end().ends_with("wait")
+}
+
 #[cfg(test)]
 mod tests {
-    use super::only_reads;
+    use super::*;
+
+    #[test]
+    fn a_job_left_in_the_background_is_noticed() {
+        assert!(
+            ["serve &", "(a; b) > /dev/null 2>&1 &", "serve & sleep 1"].into_iter().all(may_detach)
+        );
+        let plain = ["a && b", "a 2>&1 | b", "a &> log", "a & b & wait", "cat <<E\nx & y\nE"];
+        assert!(!plain.into_iter().any(may_detach));
+    }
 
     #[test]
     fn plain_reading_is_known() {

@@ -77,6 +77,12 @@ pub fn answer(stopped: &Stopped, cwd: &Path) -> Answer {
                     .flat_map(|report| &report.notices)
                     .map(|notice| plain_line(notice, REASON_LIMIT)),
             );
+            if reports().any(|report| report.violations.iter().any(|broken| broken.path.is_some()))
+            {
+                lines.push(
+                    "To keep these changes instead, see `verify accept --dry-run`.".to_owned(),
+                );
+            }
             lines.retain(|line| !line.is_empty());
             Answer::Halt(lines.join("\n"))
         }
@@ -124,9 +130,9 @@ fn faults(examinations: &[Examination], cwd: &Path, limit: usize) -> String {
     let describe = |examination: &&Examination| {
         let root = &examination.root;
         let is_elsewhere = root.is_absolute() && (examinations.len() > 1 || !cwd.starts_with(root));
-        let mut lines = Vec::from_iter(
-            is_elsewhere.then(|| plain_line(&format!("In {}:", root.display()), share / 3)),
-        );
+        let mut lines = Vec::from_iter(is_elsewhere.then(|| {
+            plain_line(&format!("In {} (run commands there):", root.display()), share / 3)
+        }));
         lines.extend(
             examination
                 .fault

@@ -23,7 +23,7 @@ pub use files::{Change, installation, phase_rules, removal, settings_text, sync_
 pub use goal::{briefing, goal};
 pub use hooks::{Entry, Event, stop_timeout};
 pub use rules::{allow_rules, deny_rules, globs_without_rule};
-pub use settings::{Settings, disables_hooks, holds_gate};
+pub use settings::{Settings, acts_after_tools, disables_hooks, holds_gate};
 pub use tools::is_read_only_tool;
 pub use weakening::weakening;
 

@@ -6,7 +6,7 @@ use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use serde_json::Value;
 
-use super::hooks::{Entry, Event};
+use super::hooks::{Entry, Event, is_ours};
 use super::shape::{Mistyped, first_in_the_way, first_mistyped};
 use super::{Error, SETTINGS_FILES, text_file};
 
@@ -94,6 +94,14 @@ pub fn disables_hooks(settings: &[u8]) -> bool {
 pub fn holds_gate(settings: &[u8]) -> bool {
     let settings = Settings::parse(SETTINGS_FILES[0], settings);
     settings.fault.is_none() && settings.entries(Event::Stop).next().is_some()
+}
+
+/// Whether these settings run a hook other than ours after a tool, or a plugin that could.
+pub fn acts_after_tools(settings: &[u8]) -> bool {
+    let value = Settings::parse(SETTINGS_FILES[0], settings).value;
+    let mut hooks = items(&value["hooks"]["PostToolUse"]).flat_map(|group| items(&group["hooks"]));
+    let mut plugins = value["enabledPlugins"].as_object().into_iter().flatten();
+    hooks.any(|hook| !is_ours(hook)) || plugins.any(|(_, is_on)| is_on != false)
 }
 
 pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {
