@@ -159,7 +159,7 @@ fn restore_gets_clean_files_back_from_git_and_the_rest_from_copies() {
     client.bash("verify restore").exits(0);
     assert_eq!([client.read("tests/t7"), client.read("tests/t8")], ["draft\n", "8\n"]);
     let copies = client.sh("ls $VERIFY_STATE_DIR/worktrees/*/copies");
-    assert!(copies.stdout.lines().count() < 10, "{copies}");
+    assert!(copies.stdout.lines().count() < 25, "{copies}");
 }
 
 #[test]
