@@ -23,23 +23,46 @@ pub struct Archive {
     /// What the last run of the checks changed.
     pub outputs: BTreeSet<RelPath>,
     pub head: Head,
+    /// The generation that wrote the snapshot's pack.
+    pack: Option<u64>,
 }
 
 impl Archive {
     pub fn read(store: &Store, generation: u64) -> io::Result<Self> {
-        tree::decode(&fs_err::read(Self::path(store, generation))?, VERSION)
+        let mut archive: Self =
+            tree::decode(&fs_err::read(path(store, "archive", generation))?, VERSION)?;
+        if let Some(pack) = archive.pack {
+            archive.snapshot.open_pack(&path(store, "pack", pack))?;
+        }
+        Ok(archive)
     }
 
-    /// Nothing reads the file until a ledger names it, so a crash in mid-write does no harm.
-    pub fn write(&self, store: &Store, generation: u64) -> io::Result<()> {
-        fs_err::write(Self::path(store, generation), tree::encode(self, VERSION)?)
+    /// Nothing reads the new files until a ledger names them, so a crash in mid-write does no
+    /// harm. Returns the files that are not needed once it does.
+    pub fn write(&mut self, store: &Store, generation: u64) -> io::Result<Vec<PathBuf>> {
+        let mut outdated = vec![path(store, "archive", generation - 1)];
+        if self.snapshot.needs_packing() {
+            self.snapshot.write_pack(&path(store, "pack", generation))?;
+            outdated.extend(self.pack.replace(generation).map(|old| path(store, "pack", old)));
+        }
+        fs_err::write(path(store, "archive", generation), tree::encode(self, VERSION)?)?;
+        Ok(outdated)
     }
 
-    pub fn path(store: &Store, generation: u64) -> PathBuf {
-        store.path(&format!("archive-{generation}"))
+    /// Whether `name` is that of a file of some archive other than this one.
+    pub fn is_stray(&self, name: &str, generation: u64) -> bool {
+        match name.split_once('-').map(|(kind, number)| (kind, number.parse().ok())) {
+            Some(("archive", number)) => number != Some(generation),
+            Some(("pack", number)) => number != self.pack,
+            _ => false,
+        }
     }
 
     pub fn version(&self, path: &RelPath) -> Version {
         self.own_files.get(path).copied().unwrap_or_else(|| self.snapshot.get(path))
     }
+}
+
+fn path(store: &Store, kind: &str, generation: u64) -> PathBuf {
+    store.path(&format!("{kind}-{generation}"))
 }

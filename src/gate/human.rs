@@ -132,7 +132,7 @@ impl Visit<'_> {
             let mut worktree = self.open(&root)?;
             let is_mid_turn = worktree.ledger.turns.contains_key(&self.id);
             if worktree.ledger.may_hold_agents_work() {
-                let policy = worktree.sync(Depth::Quick)?.policy.unwrap_or_default();
+                let policy = worktree.sync(Depth::Sufficient)?.policy.unwrap_or_default();
                 let weakening = |(path, change): (&RelPath, &Change)| {
                     let is_it = super::activity::resolved(&path.under(&root)) == file
                         && !change.is_brought();

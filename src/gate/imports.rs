@@ -57,6 +57,13 @@ impl Worktree<'_> {
         self.follow_head(calls) || !brought.is_empty()
     }
 
+    pub(super) fn head_moved(&self) -> bool {
+        self.archive
+            .snapshot
+            .repository()
+            .is_some_and(|git| git.head_key() != self.archive.head.stamp)
+    }
+
     fn follow_head(&mut self, calls: &[Call]) -> bool {
         let Some(repository) = self.archive.snapshot.repository().cloned() else { return false };
         let free_calls: Vec<_> = calls.iter().filter(|call| call.reaches_anywhere()).collect();

@@ -23,7 +23,7 @@ impl Worktree<'_> {
         {
             return Ok(config::load(&self.root));
         }
-        Ok(self.sync(Depth::Quick)?.policy)
+        Ok(self.sync(Depth::Sufficient)?.policy)
     }
 
     pub(super) fn look_at_own_files(&mut self) -> io::Result<Vec<Difference>> {

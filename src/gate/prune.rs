@@ -13,7 +13,7 @@ use crate::state::Store;
 pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const KEPT_DAYS: u32 = 30;
 /// Copies that no snapshot needs go once in this many saves.
-const SAVES_BETWEEN_PRUNINGS: u64 = 64;
+const SAVES_BETWEEN_PRUNINGS: u64 = 256;
 
 impl Gate {
     /// Once a day, forgets old conversations and worktrees that are long gone.
@@ -58,6 +58,17 @@ impl Worktree<'_> {
         versions.extend(self.ledger.glimpses.iter().map(|glimpse| glimpse.version));
         let mut needed: HashSet<_> = versions.into_iter().flatten().map(|entry| entry.id).collect();
         self.archive.snapshot.each_file(&mut |_, entry| _ = needed.insert(entry.id));
-        self.vault.prune(&needed);
+        if !self.archive.snapshot.is_damaged() {
+            self.vault.prune(&needed);
+        }
+        // What a killed process left behind.
+        for file in std::fs::read_dir(self.store.folder()).into_iter().flatten().flatten() {
+            let name = file.file_name().to_string_lossy().into_owned();
+            let is_abandoned =
+                name.starts_with(".tmp") && age(&file.path()).is_some_and(|age| age > DAY);
+            if is_abandoned || self.archive.is_stray(&name, self.ledger.generation) {
+                let _ = std::fs::remove_file(file.path());
+            }
+        }
     }
 }

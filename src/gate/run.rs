@@ -1,5 +1,6 @@
 //! A run of the checks, with the guard around it when an agent's work may be in the tree.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Instant;
@@ -124,9 +125,9 @@ impl Worktree<'_> {
         options: &RunOptions,
         observer: Observer,
     ) -> Result<Trial> {
-        let (before, phase) = (self.findings(policy), self.phase());
-        let turn_shift = self.ledger.turns.get(session).map(|turn| turn.shift);
-        let first_digest = turn_shift.map(|shift| self.ledger.digest.wrapping_sub(shift));
+        let (before, phase, digest) = (self.findings(policy), self.phase(), self.ledger.digest);
+        let was_quick =
+            self.ledger.calls.iter().any(|call| call.reaches_anywhere() && call.end.is_some());
         let call = Call::new(session, Actor::Checks, phase.locks_tests());
         let (started, began) = (Time::now(), call.start);
         self.ledger.calls.push(call);
@@ -139,11 +140,10 @@ impl Worktree<'_> {
         }
         let mut report = ran?;
 
-        self.load_archive();
+        let written = self.sync(Depth::Thorough)?.tally.by_checks;
         let failures: Vec<_> =
             report.checks.iter().flat_map(|check| check.failures.clone()).collect();
         let failed = failed_tests(&failures, phase, |path| self.archive.version(path));
-        let written = self.sync(Depth::Thorough)?.tally.by_checks;
         let changed = written.iter().filter(|(_, changed)| **changed).map(|(path, _)| path.clone());
         let known = std::mem::replace(&mut self.archive.outputs, changed.collect());
         self.archive_is_dirty |= known != self.archive.outputs;
@@ -155,10 +155,13 @@ impl Worktree<'_> {
         let disturbed = self.archive.outputs.difference(&known).cloned().collect();
 
         // What a human's run writes is the human's, and a read-only view cannot book it so.
-        let after =
-            if is_agents && !written.is_empty() { Some(self.findings(policy)) } else { None };
-        self.charge(&mut report, before, after);
-        if let Some(digest) = first_digest.filter(|_| report.faulty_checks().next().is_some()) {
+        let is_stale =
+            is_agents && (was_quick || self.ledger.digest != digest || !written.is_empty());
+        self.charge(&mut report, before, is_stale.then(|| self.findings(policy)), &written);
+        if let Some(turn) =
+            self.ledger.turns.get(session).filter(|_| report.faulty_checks().next().is_some())
+        {
+            let digest = self.ledger.digest.wrapping_sub(turn.shift);
             let runs = Runs::read(&self.store);
             report
                 .checks
@@ -169,7 +172,13 @@ impl Worktree<'_> {
     }
 
     /// Adds the guard's findings. What the checks ran on counts, even if they then undid it.
-    fn charge(&self, report: &mut Report, before: Findings, after: Option<Findings>) {
+    fn charge(
+        &self,
+        report: &mut Report,
+        before: Findings,
+        after: Option<Findings>,
+        written: &BTreeMap<RelPath, bool>,
+    ) {
         let Some(after) = after else { return report.add(before) };
         let is_output =
             |path: &RelPath| self.archive.changes.get(path).is_some_and(|change| change.is_output);
@@ -177,7 +186,9 @@ impl Worktree<'_> {
             let is_repeated =
                 after.violations.iter().any(|new| (new.rule, &new.path) == (old.rule, &old.path));
             let is_excused = old.rule == Rule::Scope && old.path.as_ref().is_some_and(is_output);
-            !is_repeated && !is_excused
+            // A ratchet or a move can be judged only once all changes are known.
+            let was_written = old.path.as_ref().is_some_and(|path| written.contains_key(path));
+            was_written && !is_repeated && !is_excused
         };
         report.violations.extend(before.violations.iter().filter(still_counts).cloned());
         report.add(after);

@@ -142,7 +142,15 @@ impl<'a> Visit<'a> {
 
         if may_have_work || is_forced || escalated {
             self.enter(&mut worktree);
-            let policy = worktree.sync(Depth::Quick)?.policy;
+            // If the checks must run, the scan after them is thorough, and a quick one will do now.
+            let ties_to_tree = own_run.is_some() || worktree.ledger.review.is_some() || escalated;
+            let mut policy =
+                worktree.sync(if ties_to_tree { Depth::Sufficient } else { Depth::Quick })?.policy;
+            let is_sure = policy.is_ok() && worktree.ledger.turn(&self.id).has_work();
+            if !ties_to_tree && !is_sure && worktree.ledger.calls.iter().any(Call::reaches_anywhere)
+            {
+                policy = worktree.sync(Depth::Thorough)?.policy;
+            }
             worktree.ledger.last_activity = Some(Time::now());
             let has_work = is_forced || worktree.ledger.turn(&self.id).has_work();
             if has_work || escalated {
@@ -259,7 +267,8 @@ impl Worktree<'_> {
     fn close_turn(&mut self, session: &str) {
         let ledger = &mut self.ledger;
         ledger.turns.remove(session);
-        (ledger.is_armed, ledger.changed_in_review) = (false, None);
+        (ledger.is_armed, ledger.changed_in_review, ledger.review) =
+            (false, None, ledger.review.take().filter(|review| review.digest == ledger.digest));
         if ledger.turns.is_empty() && ledger.unapproved == 0 {
             ledger.failed_tests.clear();
         }

@@ -18,8 +18,10 @@ const MAX_SAVED_BY_HUMAN: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
-    /// Enough to find what editing tools did. It is thorough if any other call ran.
+    /// Finds what editing tools did, and much else. Other calls stay on the books for a later scan.
     Quick,
+    /// Finds all that agents did: it is thorough if any call but an edit ran.
+    Sufficient,
     Thorough,
 }
 
@@ -61,10 +63,19 @@ impl Worktree<'_> {
                 wanted.insert(path.clone());
             }
         }
-        let thorough = depth == Depth::Thorough || had_free_calls || runs.has_unplaced();
+        for glimpse in &self.ledger.glimpses {
+            self.archive.snapshot.doubt(&glimpse.path);
+        }
+        let thorough = depth == Depth::Thorough
+            || runs.has_unplaced()
+            || (had_free_calls && (depth == Depth::Sufficient || self.head_moved()));
         let freeze_rules = self.ledger.is_armed || had_free_calls;
         let survey = Survey { reach: &reach, wanted: &wanted, thorough, freeze_rules };
         let mut scan = self.archive.snapshot.scan(&self.root, survey)?;
+        if self.archive.snapshot.is_damaged() {
+            self.start_afresh(Some("it is damaged"));
+            return self.sync(depth);
+        }
         self.archive_is_dirty |= scan.learned || is_first;
         let sentinels = sentinels::choose(&self.archive, &scan.differences, &self.ledger.sentinels);
         scan.differences
@@ -80,6 +91,10 @@ impl Worktree<'_> {
                 self.book(difference, &calls, policy.as_ref().ok(), &mut tally);
             }
         }
+        self.ledger.glimpses.clear();
+        if had_free_calls && !thorough {
+            return Ok(Synced { policy, tally });
+        }
         if self.follow_git(&calls) {
             policy = self.approved_policy()?;
         }
@@ -94,7 +109,6 @@ impl Worktree<'_> {
         self.ledger.sentinels = sentinels;
         self.ledger.calls.retain(|call| !call.is_over(began));
         self.ledger.calls.iter_mut().for_each(|call| call.touched = None);
-        self.ledger.glimpses.clear();
         Ok(Synced { policy, tally })
     }
 

@@ -65,7 +65,9 @@ impl<'a> Worktree<'a> {
             }
         };
         let read = Ledger::read(&self.store);
-        let damage = read.as_ref().err().map(ToString::to_string);
+        // A state folder that is out of reach holds nothing that could have been lost.
+        let damage =
+            read.as_ref().err().filter(|error| error.path.exists()).map(ToString::to_string);
         let fresh = || Ledger { root: self.root.clone(), ..Ledger::default() };
         self.stored = read.ok().flatten().unwrap_or_else(fresh);
         self.ledger = self.stored.clone();
@@ -99,39 +101,43 @@ impl<'a> Worktree<'a> {
         if self.loaded_generation.replace(generation) == Some(generation) {
             return;
         }
+        match (generation > 0).then(|| Archive::read(&self.store, generation)) {
+            Some(Ok(archive)) => self.archive = archive,
+            Some(Err(error)) => self.start_afresh(Some(&error.to_string())),
+            None => self.start_afresh(None),
+        }
+    }
+
+    /// Drops the archive. With nothing left to judge, it was only a cache.
+    pub fn start_afresh(&mut self, damage: Option<&str>) {
+        if let Some(damage) = damage.filter(|_| self.ledger.may_hold_agents_work()) {
+            self.lose(format!("the snapshot is unreadable: {damage}"));
+        }
         self.archive = Archive::default();
-        if generation > 0 {
-            match Archive::read(&self.store, generation) {
-                Ok(archive) => self.archive = archive,
-                // With nothing left to judge, the snapshot was only a cache.
-                Err(_) if !self.ledger.may_hold_agents_work() => self.ledger.last_turn = None,
-                Err(error) => self.lose(format!("the snapshot is unreadable: {error}")),
-            }
-        }
-        if self.archive.snapshot.scanned_at().is_none() {
-            // Digests are relative: those of an earlier snapshot must not match by chance.
-            let seed = Time::now().since(Time::default()).as_nanos();
-            self.ledger.digest = self.ledger.digest.wrapping_add(seed);
-        }
+        // Digests are relative: those of an earlier snapshot must not match by chance.
+        let seed = Time::now().since(Time::default()).as_nanos();
+        self.ledger.digest = self.ledger.digest.wrapping_add(seed);
     }
 
     pub fn save(&mut self) -> Result<()> {
         if self.access == Access::ReadOnly {
             return Ok(());
         }
-        let former = self.ledger.generation;
+        let mut outdated = Vec::new();
         if std::mem::take(&mut self.archive_is_dirty) {
             self.ledger.generation += 1;
             self.ledger.unapproved = self.archive.changes.len();
             self.loaded_generation = Some(self.ledger.generation);
-            self.archive.write(&self.store, self.ledger.generation)?;
+            outdated = self.archive.write(&self.store, self.ledger.generation)?;
         }
         if self.ledger != self.stored {
             self.ledger.write(&self.store)?;
             self.stored = self.ledger.clone();
         }
-        if former != self.ledger.generation {
-            let _ = std::fs::remove_file(Archive::path(&self.store, former));
+        for file in &outdated {
+            let _ = std::fs::remove_file(file);
+        }
+        if !outdated.is_empty() {
             self.prune_now_and_then();
         }
         Ok(())

@@ -3,6 +3,8 @@
 mod clock;
 mod folder;
 pub mod process;
+mod replace;
 
 pub use clock::Time;
 pub use folder::{Node, OpenFolder, Stat};
+pub use replace::swap_in;

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+use crate::platform::swap_in;
+
 /// Replaces one of our own files, so that a reader sees the old bytes or the new ones.
 ///
 /// It does not wait for the disk: after a power cut the file may be unreadable, and says so.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    staged(path, bytes, 0o600)?.persist(path)?;
-    Ok(())
+    swap_in(staged(path, bytes, 0o600)?, path)
 }
 
 /// Replaces a file of the user's durably. It keeps its mode, and a link to it stays a link.

@@ -47,9 +47,10 @@ impl Store {
 
     /// Waits for the lock called `name`, and holds it until the file is dropped.
     pub fn lock(&self, name: &str) -> io::Result<std::fs::File> {
-        self.create()?;
         let mut options = fs_err::OpenOptions::new();
-        let file = options.create(true).append(true).mode(0o600).open(self.path(name))?.into_file();
+        options.create(true).append(true).mode(0o600);
+        let open = || options.open(self.path(name));
+        let file = open().or_else(|_| self.create().and_then(|()| open()))?.into_file();
         file.lock()?;
         Ok(file)
     }

@@ -1,6 +1,7 @@
 //! Snapshots of the project, and the only place that calls git.
 
 mod content;
+mod files;
 mod fingerprint;
 pub mod git;
 mod ignores;

@@ -1,12 +1,14 @@
 //! The tree as last seen, which is also the cache that spares the next scan most of its reading.
 
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 use std::io;
+use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::files::{Files, Pack, Shelf};
 use super::git::Repository;
 use super::ignores::OuterRules;
 use super::reach::Standing;
@@ -15,6 +17,7 @@ use crate::policy::{Entry, RelPath, Version};
 
 /// The stamp of something that must be looked at again.
 pub(super) const UNSURE: u64 = 0;
+const MOST_LOOSE_FILES: usize = 800;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -27,6 +30,8 @@ pub struct Snapshot {
     pub(super) outer_rules: OuterRules,
     /// Tells whether git may track other files by now.
     pub(super) tracked_key: u64,
+    #[serde(skip)]
+    pub(super) pack: Pack,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -37,56 +42,52 @@ pub(super) struct Folder {
     pub standing: Standing,
     /// The `.gitignore` in force, which may be older than the one on disk.
     pub rules: Option<String>,
-    /// The names of the files, each ending in NUL. One buffer loads faster than many.
-    #[serde(with = "serde_bytes")]
-    pub names: Vec<u8>,
-    /// Sorted by name, as are the folders.
-    pub files: Vec<File>,
+    pub lists_rules: bool,
+    pub holds_hot: bool,
+    pub files: Shelf,
+    /// Sorted by name.
     pub folders: Vec<Folder>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct File {
-    pub name_at: usize,
-    #[serde(with = "postcard::fixint::le")]
-    pub stamp: u64,
-    pub entry: Entry,
-    /// Guarded, or seen to change: even a quick scan looks at it.
-    pub is_hot: bool,
-}
-
-impl File {
-    pub fn name<'a>(&self, names: &'a [u8]) -> &'a CStr {
-        CStr::from_bytes_until_nul(&names[self.name_at..]).unwrap_or_default()
-    }
-}
-
 impl Folder {
-    pub fn file(&self, name: &[u8]) -> Option<&File> {
-        let found = self.files.binary_search_by(|file| file.name(&self.names).to_bytes().cmp(name));
-        found.ok().map(|at| &self.files[at])
+    pub fn set_files(&mut self, files: Files) {
+        self.lists_rules = files.get(b".gitignore").is_some();
+        self.holds_hot = files.rows.iter().any(|file| file.is_hot);
+        self.files = Shelf::Loose(files);
     }
 
     pub fn position(&self, name: &[u8]) -> Option<usize> {
         self.folders.binary_search_by(|folder| folder.name.as_bytes().cmp(name)).ok()
     }
 
-    pub fn each_file(&self, path: &RelPath, visit: &mut dyn FnMut(RelPath, Entry)) {
-        for file in &self.files {
-            visit(path.join_bytes(file.name(&self.names).to_bytes()), file.entry);
+    pub fn each_file(&self, path: &RelPath, pack: &Pack, visit: &mut dyn FnMut(RelPath, Entry)) {
+        let files = self.files.read(pack);
+        for file in &files.rows {
+            visit(path.join_bytes(file.name(&files.names).to_bytes()), file.entry);
         }
         for folder in &self.folders {
-            folder.each_file(&path.join_bytes(folder.name.as_bytes()), visit);
+            folder.each_file(&path.join_bytes(folder.name.as_bytes()), pack, visit);
         }
     }
 
-    fn each_folder(&self, path: &RelPath, visit: &mut dyn FnMut(&RelPath) -> bool) -> bool {
-        let holds_hot = self.files.iter().any(|file| file.is_hot);
-        (!holds_hot || visit(path))
-            && self
-                .folders
-                .iter()
-                .all(|f| f.each_folder(&path.join_bytes(f.name.as_bytes()), visit))
+    fn find_hot<'a>(&'a self, way: &mut Vec<&'a [u8]>, found: &mut Vec<RelPath>, most: usize) {
+        if self.holds_hot && found.len() < most {
+            found.push(RelPath::from_bytes(&way.join(&b'/')));
+        }
+        for folder in &self.folders {
+            way.push(folder.name.as_bytes());
+            folder.find_hot(way, found, most);
+            way.pop();
+        }
+    }
+
+    fn loose_count(&self) -> usize {
+        self.files.loose_count() + self.folders.iter().map(Self::loose_count).sum::<usize>()
+    }
+
+    fn repack(&mut self, old: &Pack, new: &mut Vec<u8>) -> io::Result<()> {
+        self.files.repack(old, new)?;
+        self.folders.iter_mut().try_for_each(|folder| folder.repack(old, new))
     }
 }
 
@@ -108,20 +109,17 @@ impl Snapshot {
         let name = parts.next_back()?;
         let folder =
             parts.try_fold(&self.root, |at, part| Some(&at.folders[at.position(part)?]))?;
-        Some(folder.file(name)?.entry)
+        Some(folder.files.get(&self.pack).get(name)?.entry)
     }
 
     pub fn each_file(&self, visit: &mut dyn FnMut(RelPath, Entry)) {
-        self.root.each_file(&RelPath::root(), visit);
+        self.root.each_file(&RelPath::root(), &self.pack, visit);
     }
 
     /// Up to `most` folders that hold a guarded file, or one that was seen to change.
     pub fn hot_folders(&self, most: usize) -> Vec<RelPath> {
         let mut found = Vec::new();
-        self.root.each_folder(&RelPath::root(), &mut |path| {
-            found.push(path.clone());
-            found.len() < most
-        });
+        self.root.find_hot(&mut Vec::new(), &mut found, most);
         found
     }
 
@@ -134,9 +132,32 @@ impl Snapshot {
         }
         folder.stamp = UNSURE;
     }
+
+    /// Whether so many files are loose that saving them each time costs more than a new pack.
+    pub fn needs_packing(&self) -> bool {
+        self.root.loose_count() > MOST_LOOSE_FILES
+    }
+
+    /// Moves all files to a new pack, at `path`.
+    pub fn write_pack(&mut self, path: &Path) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        self.root.repack(&self.pack, &mut bytes)?;
+        fs_err::write(path, bytes)?;
+        self.open_pack(path)
+    }
+
+    pub fn open_pack(&mut self, path: &Path) -> io::Result<()> {
+        self.pack = Pack::new(fs_err::File::open(path)?.into_file());
+        Ok(())
+    }
+
+    /// Whether a part of the pack was unreadable. What a scan then found is wrong.
+    pub fn is_damaged(&self) -> bool {
+        self.pack.is_damaged()
+    }
 }
 
-/// Packs a value that holds a snapshot: its bytes, then `version`, then a checksum.
+/// Encodes a value that holds a snapshot: its bytes, then `version`, then a checksum.
 pub fn encode(value: &impl Serialize, version: u32) -> io::Result<Vec<u8>> {
     let mut bytes = postcard::to_stdvec(value).map_err(io::Error::other)?;
     bytes.extend(version.to_le_bytes());

@@ -17,9 +17,6 @@ impl Walk<'_> {
         within: Standing,
         place: &Place,
     ) -> bool {
-        if is_known && !place.review {
-            return true;
-        }
         !is_cache(path)
             && ((within == Standing::Plain && !place.rules.ignores(path, false))
                 || self.survey.wanted.contains(path)

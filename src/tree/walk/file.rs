@@ -8,7 +8,8 @@ use super::{Difference, Scan, When};
 use crate::platform::{Node, OpenFolder, Stat};
 use crate::policy::{ContentId, Entry, RelPath};
 use crate::tree::content::{MAX_KEPT_BYTES, id_of, id_of_stamp, id_of_stream, kind_of};
-use crate::tree::snapshot::{File, UNSURE};
+use crate::tree::files::File;
+use crate::tree::snapshot::UNSURE;
 
 impl Walk<'_> {
     /// The file as it is now, if it is one. Adds to `scan` if it was written.
@@ -51,7 +52,6 @@ impl Walk<'_> {
             when,
             arrival: place.moved_in.cloned(),
         });
-        scan.learned = true;
         let name_at = old.map_or(0, |old| old.name_at);
         Ok(Some(File { name_at, stamp: self.trusted_stamp(&stat), entry, is_hot }))
     }

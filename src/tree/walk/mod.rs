@@ -2,6 +2,7 @@
 
 mod admit;
 mod file;
+mod relist;
 mod visit;
 
 use std::collections::BTreeSet;
@@ -138,7 +139,13 @@ impl Snapshot {
     ) -> io::Result<Scan> {
         let repository = self.repository.as_ref();
         let tracked = || tracked.get_or_init(|| Tracked::list(repository, root));
-        let walk = Walk { survey, started, last_scan: self.scanned_at, tracked: &tracked };
+        let walk = Walk {
+            survey,
+            started,
+            last_scan: self.scanned_at,
+            pack: &self.pack,
+            tracked: &tracked,
+        };
         let outer = self.outer_rules.files();
         let place = Place {
             path: RelPath::root(),
