@@ -22,10 +22,14 @@ pub fn changed_between(
 
 /// Each path whose file differs from that in `commit`, untracked ones too, with its version there.
 pub fn changed_since(root: &Path, commit: &str) -> io::Result<BTreeMap<RelPath, Version>> {
+    // Each looks at the whole tree.
+    let (tracked, untracked) = rayon::join(
+        || diff(root, commit, None),
+        || output(&git(root, &["ls-files", "-z", "--others", "--exclude-standard"])),
+    );
     let mut changed: BTreeMap<_, _> =
-        diff(root, commit, None)?.into_iter().map(|(path, before, _)| (path, before)).collect();
-    let untracked = output(&git(root, &["ls-files", "-z", "--others", "--exclude-standard"]))?;
-    for path in untracked.split(|&byte| byte == 0).filter(|path| !path.is_empty()) {
+        tracked?.into_iter().map(|(path, before, _)| (path, before)).collect();
+    for path in untracked?.split(|&byte| byte == 0).filter(|path| !path.is_empty()) {
         changed.entry(RelPath::from_bytes(path)).or_insert(None);
     }
     changed.retain(|path, _| !lies_in_cache(path));
