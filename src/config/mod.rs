@@ -28,6 +28,7 @@ pub use lint::{Lint, lint};
 pub use names::prefixed;
 pub use problem::{Invalid, Problem};
 pub use schema::schema;
+pub use suggest::closest;
 
 use crate::policy::{POLICY_FILE, Policy, RelPath};
 use document::Document;

@@ -102,7 +102,10 @@ fn take_output(
 
 /// A container that has only the folder `top` names files from there.
 fn move_under(top: &RelPath, reading: &mut Reading) {
-    let files = reading.failures.iter_mut().filter_map(|failure| failure.file.as_mut());
+    let files = reading
+        .failures
+        .iter_mut()
+        .flat_map(|failure| failure.file.iter_mut().chain(&mut failure.test_file));
     for file in files.filter(|file| !top.is_root() && !file.starts_with('/')) {
         top.join(file).as_str().clone_into(file);
     }
@@ -117,5 +120,28 @@ fn not_started(invocation: &Invocation, root: &Path, error: &io::Error) -> Strin
             format!("{program}: permission denied; make it executable")
         }
         _ => format!("cannot start {program}: {error}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::{Failure, FailureKind};
+
+    #[test]
+    fn the_place_and_the_test_file_both_move_under_the_mounted_folder() {
+        let failure = |file: &str, test_file: &str| Failure {
+            test: None,
+            file: Some(file.into()),
+            line: None,
+            message: String::new(),
+            kind: FailureKind::Error,
+            test_file: Some(test_file.into()),
+        };
+        let failures = vec![failure("src/a", "tests/a"), failure("/usr/b", "tests/b")];
+        let mut reading = Reading { failures, ..Reading::default() };
+        move_under(&RelPath::new("api"), &mut reading);
+        let moved = [failure("api/src/a", "api/tests/a"), failure("/usr/b", "api/tests/b")];
+        assert_eq!(reading.failures, moved);
     }
 }

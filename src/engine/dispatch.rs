@@ -9,10 +9,10 @@ use std::thread::{self, Scope};
 use std::time::Instant;
 
 use super::history::History;
-use super::plan::{Plan, Step};
+use super::plan::{Plan, Step, all_needs};
 use super::schedule::{Move, Schedule, State};
 use super::step::{Done, Runner};
-use super::{Event, Interrupted, locks, reuse, verdict};
+use super::{Event, Interrupted, locks, verdict};
 use crate::policy::{CheckResult, Mode, Report, Status};
 
 /// Checks often wait on a container or a database, so this many overlap even on a small machine.
@@ -20,6 +20,8 @@ const LEAST_DEFAULT_JOBS: usize = 8;
 
 pub enum Message {
     Done(usize, Box<Done>),
+    /// The step has to run, and a set-up step that it needs was only reused.
+    LacksSetUp(usize),
     Locked(usize, io::Result<File>),
     Signal(u8),
 }
@@ -27,7 +29,7 @@ pub enum Message {
 pub struct Dispatcher<'a, 'e> {
     steps: &'a [Step<'a>],
     mode: Mode,
-    may_reuse: bool,
+    may_reuse: Vec<bool>,
     runner: &'a Runner<'a>,
     schedule: Schedule<'a>,
     history: History,
@@ -51,36 +53,15 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
         let schedule = Schedule::new(steps, &durations, jobs);
         let locks = steps.iter().map(|_| None).collect();
         let done = steps.iter().map(|_| None).collect();
-        let (mode, may_reuse) = (plan.mode(), runner.request.reuse);
+        let (mode, may_reuse) = (plan.mode(), vec![runner.request.reuse; steps.len()]);
         Self { steps, mode, may_reuse, runner, schedule, history, sender, on_event, locks, done }
     }
 
     pub fn run(mut self, messages: &Receiver<Message>) -> Result<Report, Interrupted> {
         let before = self.history.clone();
-        let ran = self.drive_to_the_end(messages).and_then(|()| self.settle_doubts(messages));
+        let ran = thread::scope(|scope| self.drive(scope, messages));
         let _ = self.history.save_changes(&before, self.runner.request.store);
-        Ok(Report { notices: ran?, ..Report::new(self.mode, self.results()) })
-    }
-
-    /// Where a check failed after a reused step, runs both for real. Returns notices.
-    fn settle_doubts(&mut self, messages: &Receiver<Message>) -> Result<Vec<String>, Interrupted> {
-        let first = self.results();
-        let doubted = reuse::in_doubt(self.steps, &first);
-        self.may_reuse = false;
-        for &at in &doubted {
-            self.schedule.states[at] = State::Pending;
-        }
-        self.drive_to_the_end(messages)?;
-        let recovered = doubted.into_iter().filter(|&at| {
-            first[at].status == Status::Failed && self.schedule.states[at] == State::Passed
-        });
-        let notice = |at: usize| {
-            format!(
-                "{}: failed after a reused step, and passed once that ran again",
-                first[at].name
-            )
-        };
-        Ok(recovered.map(notice).collect())
+        ran.map(|()| Report::new(self.mode, self.results()))
     }
 
     fn results(&self) -> Vec<CheckResult> {
@@ -89,10 +70,6 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
             None => verdict::out_of_time(step.check),
         };
         self.done.iter().zip(self.steps).map(result).collect()
-    }
-
-    fn drive_to_the_end(&mut self, messages: &Receiver<Message>) -> Result<(), Interrupted> {
-        thread::scope(|scope| self.drive(scope, messages))
     }
 
     fn drive<'s>(
@@ -124,6 +101,7 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
             };
             match message {
                 Some(Message::Done(at, done)) => self.finish(at, *done),
+                Some(Message::LacksSetUp(at)) => self.set_up_again(at),
                 Some(Message::Locked(at, lock)) => self.take_lock(at, lock),
                 Some(Message::Signal(signal)) => {
                     interrupted.get_or_insert(Interrupted { signal });
@@ -142,18 +120,41 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
         self.schedule.states[at] = State::Running;
         (self.on_event)(Event::Started(&step.check.name));
         let mut past = self.history.of(step);
-        past.passed_on.take_if(|_| !self.may_reuse);
+        past.passed_on.take_if(|_| !self.may_reuse[at]);
         let needs: Vec<_> =
             step.needs.iter().filter_map(|&need| self.done[need].as_ref()?.passed_on).collect();
+        let is_set_up = self.reused_needs(at).iter().all(|&need| !self.steps[need].may_build());
         let (runner, sender) = (self.runner, self.sender.clone());
         let worker = thread::Builder::new().spawn_scoped(scope, move || {
-            let done = catch_unwind(AssertUnwindSafe(|| runner.run(step, past, &needs)));
-            let crashed = |_| verdict::could_not_run(step.check, "verify itself failed").into();
-            let _ = sender.send(Message::Done(at, Box::new(done.unwrap_or_else(crashed))));
+            let done = catch_unwind(AssertUnwindSafe(|| runner.run(step, past, &needs, is_set_up)));
+            let crashed =
+                |_| Some(verdict::could_not_run(step.check, "verify itself failed").into());
+            let _ = sender.send(match done.unwrap_or_else(crashed) {
+                Some(done) => Message::Done(at, Box::new(done)),
+                None => Message::LacksSetUp(at),
+            });
         });
         if let Err(error) = worker {
             self.finish(at, verdict::could_not_run(step.check, &error.to_string()).into());
         }
+    }
+
+    /// All that a step needs, directly or not, and that kept an earlier pass.
+    fn reused_needs(&self, at: usize) -> Vec<usize> {
+        let is_reused = |at: &usize| self.done[*at].as_ref().is_some_and(|done| done.result.cached);
+        all_needs(self.steps, at).into_iter().filter(is_reused).collect()
+    }
+
+    /// What a reused step once made may be gone, edited or rebuilt from other code.
+    fn set_up_again(&mut self, at: usize) {
+        for need in self.reused_needs(at) {
+            self.may_reuse[need] &= !self.steps[need].may_build();
+            if self.schedule.states[need] == State::Passed {
+                self.schedule.states[need] = State::Pending;
+            }
+        }
+        self.locks[at] = None;
+        self.schedule.states[at] = State::Pending;
     }
 
     fn ask_for_lock(&mut self, at: usize, name: &str) {

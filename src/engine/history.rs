@@ -36,22 +36,13 @@ impl History {
 
     pub fn of(&self, step: &Step) -> Past {
         let definition = step.definition();
-        let past = self
-            .0
-            .get(&key(step, step.is_shortened()))
-            .filter(|past| past.definition == definition);
+        let past = self.0.get(&key(step)).filter(|past| past.definition == definition);
         past.copied().unwrap_or(Past { definition, ..Past::default() })
     }
 
     pub fn note(&mut self, step: &Step, result: &CheckResult, passed_on: Option<u128>) {
         if result.cached || result.status == Status::Skipped {
             return;
-        }
-        // What the step made under its other command is no longer there.
-        if let Some(other) =
-            self.0.get_mut(&key(step, !step.is_shortened())).filter(|_| step.is_needed)
-        {
-            other.passed_on = None;
         }
         let mut past = self.of(step);
         // Small changes order nothing differently, and leaving them out saves the write.
@@ -63,8 +54,8 @@ impl History {
         past.tests_run = result.tests_run.filter(|&count| count > 0).or(past.tests_run);
         past.passed_on = passed_on;
         // Even a first note replaces the pass of an older definition.
-        if past != self.of(step) || self.0.contains_key(&key(step, step.is_shortened())) {
-            self.0.insert(key(step, step.is_shortened()), past);
+        if past != self.of(step) || self.0.contains_key(&key(step)) {
+            self.0.insert(key(step), past);
         }
     }
 
@@ -82,8 +73,8 @@ impl History {
     }
 }
 
-fn key(step: &Step, shortened: bool) -> String {
-    format!("{} {}", if shortened { "fast" } else { "full" }, step.check.name)
+fn key(step: &Step) -> String {
+    format!("{} {}", if step.is_shortened() { "fast" } else { "full" }, step.check.name)
 }
 
 /// Forgets earlier runs, so that a test check may stop reporting a count.

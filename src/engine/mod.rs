@@ -26,9 +26,10 @@ pub use container::{
 pub use history::forget_history;
 pub use plan::{Plan, PlanError, Selection, longest_duration};
 pub use run::run;
-pub use verdict::{REASON_LIMIT, plain_line};
+pub use verdict::REASON_LIMIT;
 
 use crate::policy::CheckResult;
+pub use crate::reason::plain_line;
 use crate::state::Store;
 
 /// Where and how to run a plan.

@@ -4,8 +4,9 @@ use std::time::Duration;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::container::PATIENCE;
+use crate::config::closest;
 use crate::exec::Process;
-use crate::policy::{Check, Command, LazyRegex, Mode, Policy};
+use crate::policy::{Check, CheckKind, Command, LazyRegex, Mode, Policy};
 
 /// Which checks to run. The default is a full run.
 #[derive(Debug, Clone, Default)]
@@ -45,9 +46,7 @@ impl PlanError {
     pub fn help(&self) -> String {
         match self {
             Self::UnknownCheck { name, known } => {
-                let distance = |other: &&String| strsim::damerau_levenshtein(name, other);
-                let is_close = |other: &&String| distance(other) <= other.len().div_ceil(3);
-                match known.iter().min_by_key(distance).filter(is_close) {
+                match closest(name, known.iter().map(String::as_str)) {
                     Some(nearest) => format!("did you mean `{nearest}`?"),
                     None => format!("the checks are: {}", known.join(", ")),
                 }
@@ -117,6 +116,11 @@ impl<'a> Step<'a> {
         *self.command != self.check.command
     }
 
+    /// Whether the steps that need it may use what it makes. A test check only holds them back.
+    pub fn may_build(&self) -> bool {
+        self.check.kind != CheckKind::Test
+    }
+
     /// What keeps it from overlapping with others. Two writers of one report would mix results.
     pub fn lock(&self) -> Option<&'a str> {
         let report = self.check.junit.as_ref().map(crate::policy::RelPath::as_str);
@@ -144,25 +148,22 @@ pub fn longest_duration(policy: &Policy, fast: bool) -> Duration {
     let Ok(plan) = Plan::new(policy, &Selection { fast, names: Vec::new() }) else {
         return Duration::ZERO;
     };
-    let longest = |(at, step): (usize, &Step)| {
-        let check = step.check;
+    let longest = |check: &Check| {
         let attempt = check.timeout.saturating_add(Process::GRACE + Duration::from_secs(1));
         let lookup = if check.container.is_some() { PATIENCE } else { Duration::ZERO };
-        let may_be_reused = |&need: &usize| !plan.steps[need].check.inputs.is_empty();
-        let rounds = if with_needs(&plan.steps, at)[1..].iter().any(may_be_reused) { 2 } else { 1 };
-        attempt.saturating_mul(check.retries.saturating_add(1) * rounds).saturating_add(lookup)
+        attempt.saturating_mul(check.retries.saturating_add(1)).saturating_add(lookup)
     };
-    plan.steps.iter().enumerate().map(longest).fold(Duration::ZERO, Duration::saturating_add)
+    plan.checks().map(longest).fold(Duration::ZERO, Duration::saturating_add)
 }
 
-/// A step, then all that it needs, directly or not.
-pub(super) fn with_needs(steps: &[Step], step: usize) -> Vec<usize> {
-    let mut found = vec![step];
-    let mut next = 0;
-    while let Some(&at) = found.get(next) {
-        let new: Vec<_> = steps[at].needs.iter().filter(|need| !found.contains(need)).collect();
-        found.extend(new);
-        next += 1;
+/// All that a step needs, directly or not.
+pub(super) fn all_needs(steps: &[Step], step: usize) -> BTreeSet<usize> {
+    let mut found = BTreeSet::new();
+    let mut next = steps[step].needs.clone();
+    while let Some(at) = next.pop() {
+        if found.insert(at) {
+            next.extend(&steps[at].needs);
+        }
     }
     found
 }

@@ -38,7 +38,9 @@ impl From<CheckResult> for Done {
 
 impl Runner<'_> {
     /// Keeps the pass in `past` if its grounds still hold. `needs` holds those of the needed steps.
-    pub fn run(&self, step: &Step, past: Past, needs: &[u128]) -> Done {
+    ///
+    /// `None` if the step has to run, but is not set up.
+    pub fn run(&self, step: &Step, past: Past, needs: &[u128], is_set_up: bool) -> Option<Done> {
         let check = step.check;
         let grounds = || {
             if check.inputs.is_empty() {
@@ -51,12 +53,14 @@ impl Runner<'_> {
         if before.is_some() && before == past.passed_on {
             let passed = CheckResult::new(&check.name, check.kind, Status::Passed);
             let result = CheckResult { cached: true, tests_run: past.tests_run, ..passed };
-            return Done { passed_on: before, ..result.into() };
+            return Some(Done { passed_on: before, ..result.into() });
+        } else if !is_set_up {
+            return None;
         }
         let done = self.with_log(step, past);
         let is_clean =
             done.result.status == Status::Passed && !done.result.flaky && done.leftovers.is_none();
-        Done { passed_on: before.filter(|_| is_clean && grounds() == before), ..done }
+        Some(Done { passed_on: before.filter(|_| is_clean && grounds() == before), ..done })
     }
 
     fn with_log(&self, step: &Step, past: Past) -> Done {

@@ -4,7 +4,7 @@ use super::junit_file::Junit;
 use super::plan::Step;
 use crate::exec::Ending;
 use crate::policy::{Check, CheckKind, CheckResult, Status};
-use crate::reason::{self, Reading};
+use crate::reason::{self, Reading, plain_line};
 
 /// The most characters in a reason.
 pub const REASON_LIMIT: usize = 300;
@@ -80,17 +80,6 @@ pub fn out_of_time(check: &Check) -> CheckResult {
 pub fn skipped(check: &Check, need: &str) -> CheckResult {
     let reason = format!("needs {need}, which did not pass");
     CheckResult { hint: None, ..not_passed(check, Status::Skipped, &reason) }
-}
-
-/// `text` on one line of at most `limit` characters, with no escape codes.
-pub fn plain_line(text: &str, limit: usize) -> String {
-    let text = anstream::adapter::strip_str(text).to_string();
-    let words = text.split(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'));
-    let line = words.map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
-    if line.chars().count() <= limit {
-        return line;
-    }
-    line.chars().take(limit.saturating_sub(1)).chain((limit > 0).then_some('…')).collect()
 }
 
 fn not_passed(check: &Check, status: Status, reason: &str) -> CheckResult {

@@ -6,17 +6,8 @@ use yaml_rust2::{Yaml, YamlLoader};
 
 use super::ecosystems::{ECOSYSTEMS, Ecosystem};
 use super::folder::Folder;
-use crate::policy::RelPath;
+use crate::policy::{Container, RelPath};
 
-/// In the order in which Compose looks for them.
-const FILES: [&str; 4] =
-    ["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"];
-const OVERRIDES: [&str; 4] = [
-    "compose.override.yml",
-    "compose.override.yaml",
-    "docker-compose.override.yml",
-    "docker-compose.override.yaml",
-];
 /// These mount the code to serve it, and cannot run it.
 const SERVERS: [&str; 6] = ["nginx", "caddy", "httpd", "traefik", "postgres", "mysql"];
 /// These run the same code as the main service, and restart at will.
@@ -40,8 +31,10 @@ impl Service {
 
 pub fn service(folder: &Folder, ecosystem: &Ecosystem) -> Option<Service> {
     folder.upward().find_map(|(home, _)| {
-        let files: Vec<_> =
-            [home.first(&FILES)?].into_iter().chain(home.first(&OVERRIDES)).collect();
+        let files: Vec<_> = [home.first(&Container::BASE_FILES)?]
+            .into_iter()
+            .chain(home.first(&Container::OVERRIDE_FILES))
+            .collect();
         let parse = |file: &&str| YamlLoader::load_from_str(&home.text(file)).unwrap_or_default();
         let documents: Vec<_> = files.iter().flat_map(parse).collect();
         let tables = documents.iter().filter_map(|document| document["services"].as_hash());

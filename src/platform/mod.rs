@@ -4,7 +4,9 @@ mod clock;
 mod folder;
 pub mod process;
 mod replace;
+mod variables;
 
 pub use clock::Time;
 pub use folder::{Node, OpenFolder, Stat};
 pub use replace::swap_in;
+pub use variables::REPOSITORY_VARIABLES;

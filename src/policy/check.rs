@@ -95,3 +95,15 @@ pub struct Container {
     /// `false` declares that the code gets there another way: copied, synced or remote.
     pub mounted: bool,
 }
+
+impl Container {
+    /// In the order in which Compose looks for them.
+    pub const BASE_FILES: [&str; 4] =
+        ["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"];
+    pub const OVERRIDE_FILES: [&str; 4] = [
+        "compose.override.yml",
+        "compose.override.yaml",
+        "docker-compose.override.yml",
+        "docker-compose.override.yaml",
+    ];
+}

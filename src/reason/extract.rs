@@ -190,6 +190,6 @@ impl<'a> Extractor<'a> {
     /// A bounded plain line, with the project's paths.
     pub fn tidy(&self, text: &[u8]) -> String {
         let short = self.paths.shorten(&String::from_utf8_lossy(text));
-        cut(&one_line(short.as_bytes()), MESSAGE_LIMIT)
+        cut(&one_line(&short), MESSAGE_LIMIT)
     }
 }

@@ -29,7 +29,7 @@ use crate::policy::{Check, CheckKind, Failure, RelPath};
 use custom::Custom;
 use extract::Extractor;
 use scanner::Scanner;
-pub use text::line;
+pub use text::{line, plain_line};
 use window::Windows;
 
 /// Where a tool ran, to turn the paths that it prints into the project's.

@@ -16,8 +16,8 @@ pub fn line(failure: &Failure, limit: usize) -> String {
         (Some(file), Some(line)) => format!("{file}:{line}"),
         (file, _) => file.clone().unwrap_or_default(),
     };
-    let [test, place, message] = [failure.test.as_deref().unwrap_or(""), &place, &failure.message]
-        .map(|part| one_line(part.as_bytes()));
+    let [test, place, message] =
+        [failure.test.as_deref().unwrap_or(""), &place, &failure.message].map(one_line);
     // A tool's own sentence may already give the place.
     let ends_early = |at: usize| test.len() + at + place.len() < limit / 2;
     let is_whole =
@@ -35,13 +35,25 @@ pub fn line(failure: &Failure, limit: usize) -> String {
     cut(&parts.join(" "), limit)
 }
 
-/// Drops escape codes and makes one space of each run of blanks and control characters.
-pub fn one_line(text: &[u8]) -> String {
-    let is_bidi = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let text = plain(text);
+/// `text` on one line of at most `limit` characters, with no escape codes.
+pub fn plain_line(text: &str, limit: usize) -> String {
+    cut(&rejoined(text, breaks_line), limit)
+}
+
+/// The same at any length, with one space for each run of blanks.
+pub fn one_line(text: &str) -> String {
+    rejoined(text, |letter| letter.is_whitespace() || breaks_line(letter))
+}
+
+/// Whether `letter` could end a line, or turn around the text that follows it.
+fn breaks_line(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn rejoined(text: &str, is_gap: fn(char) -> bool) -> String {
+    let text = plain(text.as_bytes());
     let text = String::from_utf8_lossy(&text);
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control() || is_bidi(c));
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    text.split(is_gap).map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 pub fn cut(text: &str, limit: usize) -> String {

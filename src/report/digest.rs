@@ -14,9 +14,8 @@ const USEFUL_REASON: usize = 160;
 pub fn digest(report: &Report, limit: usize) -> String {
     let faults = faults(report);
     let at = |detail| faults.iter().map(|fault| fault.line(detail)).collect::<Vec<_>>();
-    let whole = at(Detail::FULL);
-    if length(&whole) <= limit {
-        return with_further_lines(&faults, whole, limit).join("\n");
+    if length(&at(Detail::FULL)) <= limit {
+        return with_further_lines(&faults, limit).join("\n");
     }
     let levels = [
         (true, true, USEFUL_REASON),
@@ -34,18 +33,18 @@ pub fn digest(report: &Report, limit: usize) -> String {
 }
 
 /// Hands out spare room in turns: each fault's second failure, then each one's third.
-fn with_further_lines(faults: &[Fault], first_lines: Vec<String>, limit: usize) -> Vec<String> {
-    let mut room = limit - length(&first_lines);
-    let mut groups: Vec<_> = first_lines.into_iter().map(|line| vec![line]).collect();
-    for index in 1.. {
-        let before = room;
-        for (fault, group) in faults.iter().zip(&mut groups).filter(|(_, g)| g.len() == index) {
-            if let Some(line) = fault.further_line(index).filter(|l| l.chars().count() < room) {
-                room -= line.chars().count() + 1;
-                group.push(line);
+fn with_further_lines(faults: &[Fault], limit: usize) -> Vec<String> {
+    let mut groups: Vec<_> = faults.iter().map(|fault| vec![fault.line(Detail::FULL)]).collect();
+    let mut used = length(&groups.concat());
+    for count in 2.. {
+        for (fault, group) in faults.iter().zip(&mut groups).filter(|(_, g)| g.len() + 1 == count) {
+            let Some(longer) = fault.lines(count) else { continue };
+            let needed = used - length(group) + length(&longer);
+            if needed <= limit {
+                (*group, used) = (longer, needed);
             }
         }
-        if room == before {
+        if groups.iter().all(|group| group.len() < count) {
             break;
         }
     }
@@ -131,10 +130,15 @@ mod tests {
     fn spare_room_goes_to_further_failures_and_violations() {
         let text = digest(&report(1, 2, 3, 1), 1000);
         assert!(text.contains("\nERROR c0: test0_2 src/a.py:2"), "{text}");
-        assert!(
-            text.contains("locked (+2 more: tests/t1.py, tests/t2.py)\nERROR protect: tests/t1"),
-            "{text}"
-        );
+        assert!(text.contains("t0.py changed while locked\nERROR protect: tests/t1"), "{text}");
+    }
+
+    #[test]
+    fn each_violation_is_named_once() {
+        for limit in (130..300).step_by(10) {
+            let text = digest(&report(0, 0, 5, 1), limit);
+            assert!((0..5).all(|at| text.matches(&format!("t{at}.py")).count() == 1), "{text}");
+        }
     }
 
     #[test]

@@ -52,6 +52,19 @@ impl Fault<'_> {
         format!("ERROR {}: {said}", self.name())
     }
 
+    /// Its first `count` failures or violations, each on a line, if it has that many.
+    pub fn lines(&self, count: usize) -> Option<Vec<String>> {
+        let further: Vec<_> = (1..count).map(|at| self.further_line(at)).collect::<Option<_>>()?;
+        let first = match self {
+            Self::Check(_) => self.line(Detail::FULL),
+            // The first line names only the paths that have no line of their own.
+            Self::Rule(rule, all) => {
+                Self::Rule(*rule, [&all[..1], &all[count..]].concat()).line(Detail::FULL)
+            }
+        };
+        Some([vec![first], further].concat())
+    }
+
     /// The line of its failure or violation number `index`, counted from 0.
     pub fn further_line(&self, index: usize) -> Option<String> {
         let said = match self {

@@ -1,5 +1,6 @@
 //! One line on a terminal's standard error that tells what is running. It goes when the run ends.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -13,6 +14,8 @@ pub struct Progress {
     running: Vec<String>,
     waiting: Vec<String>,
     failed: Vec<String>,
+    /// A set-up step ends twice if it is reused first, and needed after all.
+    ended: HashSet<String>,
 }
 
 impl Progress {
@@ -26,7 +29,13 @@ impl Progress {
             bar.set_style(style);
             bar.enable_steady_tick(Duration::from_millis(100));
         }
-        Self { bar, running: Vec::new(), waiting: Vec::new(), failed: Vec::new() }
+        Self {
+            bar,
+            running: Vec::new(),
+            waiting: Vec::new(),
+            failed: Vec::new(),
+            ended: HashSet::new(),
+        }
     }
 
     pub fn show(&mut self, event: Event) {
@@ -37,6 +46,7 @@ impl Progress {
             Event::Waiting(name) => self.waiting.push(name.to_owned()),
             Event::Started(name) => {
                 self.waiting.retain(|other| other != name);
+                self.running.retain(|other| other != name);
                 self.running.push(name.to_owned());
             }
             Event::Finished(result) => {
@@ -44,7 +54,8 @@ impl Progress {
                 if matches!(result.status, Status::Failed | Status::Error) {
                     self.failed.push(result.name.clone());
                 }
-                self.bar.inc(1);
+                self.ended.insert(result.name.clone());
+                self.bar.set_position(self.ended.len() as u64);
             }
         }
         let groups = [

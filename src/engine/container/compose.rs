@@ -10,16 +10,6 @@ use super::mounts::Mount;
 use crate::exec::Invocation;
 use crate::policy::{Container, WORK_FOLDER};
 
-/// In the order in which Compose looks for them.
-const BASE_FILES: [&str; 4] =
-    ["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"];
-const OVERRIDE_FILES: [&str; 4] = [
-    "compose.override.yml",
-    "compose.override.yaml",
-    "docker-compose.override.yml",
-    "docker-compose.override.yaml",
-];
-
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Compose {
     /// Where `docker compose` is called.
@@ -175,9 +165,9 @@ impl Compose {
         };
         let in_folder = |folder| {
             Some(
-                [first(folder, BASE_FILES)?]
+                [first(folder, Container::BASE_FILES)?]
                     .into_iter()
-                    .chain(first(folder, OVERRIDE_FILES))
+                    .chain(first(folder, Container::OVERRIDE_FILES))
                     .collect(),
             )
         };

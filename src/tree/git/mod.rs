@@ -16,14 +16,12 @@ pub use excludes::{exclude, is_ignored};
 pub use history::{Commit, Move, is_shallow, last_commits, merge_base, moves, own_email, resolve};
 pub use repository::Repository;
 
-/// Set by git for its own hooks; they would point us at another repository or index.
-const LOCATING: [&str; 6] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE"];
+use crate::platform::REPOSITORY_VARIABLES;
 
 fn git(root: &Path, args: &[&str]) -> duct::Expression {
     let command =
         duct::cmd("git", ["--no-optional-locks", "--no-replace-objects"].iter().chain(args));
-    LOCATING.iter().fold(command.dir(root), |command, name| command.env_remove(name))
+    REPOSITORY_VARIABLES.iter().fold(command.dir(root), |command, name| command.env_remove(name))
 }
 
 /// What git prints, or what it complains of.

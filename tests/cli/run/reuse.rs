@@ -75,16 +75,24 @@ fn a_later_failure_on_the_same_inputs_cancels_the_pass() {
 }
 
 #[test]
-fn a_reused_set_up_step_runs_after_all_if_what_it_made_is_gone() {
-    let others = "[checks.test]\ncommand = 'grep good built'\nneeds = ['unit']
-                  [checks.last]\ncommand = 'true'\nneeds = ['test']";
+fn no_check_runs_on_what_a_set_up_step_made_in_an_earlier_run() {
+    let others = "[checks.test]\ncommand = 'grep good built'\nneeds = ['unit']\nlock = 'a'
+                  [checks.other]\ncommand = 'test -e built'\nneeds = ['unit']";
     let project = counted("echo >> runs; cp src/a built", others);
     run(&project).exits(0);
-    assert!(!runs_in(&project, "verify run"));
-    let done = project.sh("rm built; verify run");
-    done.exits(0)
-        .says("NOTE test: failed after a reused step")
-        .says("OK verify (unit, test, last)");
+    project.sh("rm built; verify run").exits(0).says("OK verify (unit, test, other)");
+    assert_eq!(project.read("runs"), "\n\n");
+    project.sh("echo bad > src/a; verify run").exits(1);
+    project.sh("echo good > built; verify run").exits(1).says("ERROR test").never_says("reused");
+}
+
+#[test]
+fn a_needed_test_check_keeps_its_pass_while_its_set_up_runs_again() {
+    let others = "[checks.api]\ncommand = 'true'\nkind = 'test'\nneeds = ['unit']\ninputs = ['src']
+                  [checks.browser]\ncommand = 'grep good built'\nneeds = ['api']";
+    let project = counted("cp src/a built", others);
+    run(&project).exits(0);
+    project.sh("rm built; verify run").exits(0).says("unchanged: api\n");
 }
 
 #[test]
