@@ -64,8 +64,7 @@ pub fn attempt(
         .map(|said| format!("{said}; {}", entry.map_or(INSTALL.into(), Entry::how_to_install)));
     let mut output = match output {
         Output::Read(reading) => reading,
-        Output::Held(bytes) => reason::read(&bytes[..], check, ending != Ending::Exited(0), site)
-            .map_err(unreadable)?,
+        Output::Held(bytes) => read_held(&bytes, check, ending, site).map_err(unreadable)?,
     };
     let mut junit = report.map(|report| report.read(site));
     move_under(&top, &mut output);
@@ -98,6 +97,13 @@ fn take_output(
     let reading = reason::read(held.as_slice().chain(&mut rest), check, true, site);
     io::copy(&mut rest, &mut io::sink())?;
     reading.map(Output::Read)
+}
+
+/// Failures are looked for only once the exit code or the runner's summary tells of one.
+fn read_held(output: &[u8], check: &Check, ending: Ending, site: Site) -> io::Result<Reading> {
+    let failed = ending != Ending::Exited(0);
+    let reading = reason::read(output, check, failed, site)?;
+    if reading.ends_red && !failed { reason::read(output, check, true, site) } else { Ok(reading) }
 }
 
 /// A container that has only the folder `top` names files from there.

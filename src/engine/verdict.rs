@@ -24,8 +24,12 @@ pub fn judge(step: &Step, evidence: Evidence, counted_before: Option<u64>) -> Ch
     let Evidence { ending, output, junit, missing_tool } = evidence;
     let check = step.check;
     let exited_well = ending == Ending::Exited(0);
-    let failed = !exited_well || output.fail_if.is_some();
-    let has_own_reason = !exited_well || (failed && check.failure_regex.is_some());
+    // A pipe, `|| true` or a hook of the runner can drop the exit code. A report knows better.
+    let has_report = matches!(junit, Some(Junit::Read(_)));
+    let ended_badly =
+        !exited_well || (check.kind == CheckKind::Test && output.ends_red && !has_report);
+    let failed = ended_badly || output.fail_if.is_some();
+    let has_own_reason = ended_badly || (failed && check.failure_regex.is_some());
     let mut reading = if has_own_reason { output } else { without_failures(output) };
     if let Some(Junit::Read(report)) = &junit {
         reading = overlaid(reading, report.clone());

@@ -13,6 +13,7 @@ pub struct Format {
 /// - `passed`, `failed`: tests that ran; or `total`, from which `skipped` is taken
 /// - `skipped`: tests that did not run
 /// - `errors`: failures that are no assertion
+/// - `red`: the run failed, where `failed` cannot be added up
 /// - `some`: at least one test ran, whatever the sums say
 /// - `uncounted`: tests ran, and the runner does not say how many
 /// - `doubtful`: any script may print this line, so alone it shows no run that was cut short

@@ -56,6 +56,8 @@ pub struct Reading {
     pub tests_skipped: u64,
     /// A known runner started and never printed its summary.
     pub cut_short: bool,
+    /// The last summary of a known runner tells of a failure.
+    pub ends_red: bool,
     /// The first line that the check's `fail_if` matched.
     pub fail_if: Option<String>,
     /// The first line that the check's `could_not_run_if` matched.

@@ -5,7 +5,7 @@ use super::collector::{Collector, Earlier};
 use super::cues::{Cues, Listener};
 use super::digest::{context, digest};
 use super::extract::Extractor;
-use super::format::{Mark, Rank};
+use super::format::{Mark, Rank, Step};
 use super::formats::FORMATS;
 use super::regexes::{number, roles};
 use super::tally::{Tally, tests_run};
@@ -20,6 +20,8 @@ pub struct Scanner<'a> {
     cues: Option<Cues>,
     /// One for each format.
     tallies: Vec<Tally>,
+    /// Only the last summary counts: earlier ones may be of retried runs, or quoted by a test.
+    ends_red: bool,
     collector: Collector<'a>,
     last_words: Vec<u8>,
 }
@@ -31,6 +33,7 @@ impl<'a> Scanner<'a> {
             failed,
             cues: None,
             tallies: vec![Tally::default(); FORMATS.len()],
+            ends_red: false,
             collector: Collector::new(extractor),
             last_words: Vec::new(),
         }
@@ -66,6 +69,7 @@ impl<'a> Scanner<'a> {
         }
         reading.tests_run = tests_run(&self.tallies);
         reading.tests_skipped = sum(|tally| tally.skipped);
+        reading.ends_red = self.ends_red;
         reading.cut_short = self.tallies.iter().any(Tally::is_cut_short);
         reading.only_assertions &= all_found && errors == 0 && !reading.cut_short;
         reading
@@ -119,11 +123,16 @@ impl<'a> Scanner<'a> {
         }
         let tally = &mut self.tallies[format];
         tally.step(mark.step);
+        let is_summary = mark.step == Step::Ends;
+        self.ends_red &= !is_summary;
         if let Some(found) = (regex.captures_len() > 1).then(|| regex.captures(line)).flatten() {
             for (role, text) in roles(&regex, &found) {
+                let count = number(text).unwrap_or(1);
+                let is_bad = matches!(role, "failed" | "red") || (is_summary && role == "errors");
+                self.ends_red |= is_bad && count > 0;
                 match role {
                     "package" => self.collector.place_in_package(&String::from_utf8_lossy(text)),
-                    _ => tally.add(role, number(text).unwrap_or(1)),
+                    _ => tally.add(role, count),
                 }
             }
         }

@@ -6,5 +6,6 @@ mod ci;
 mod claude;
 mod config;
 mod gate;
+mod layers;
 mod reason;
 mod run;

@@ -5,10 +5,15 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_verify");
+/// The binary under test: `$VERIFY_BIN`, or else the one that cargo built for these tests.
+pub static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let path = std::env::var_os("VERIFY_BIN").unwrap_or(env!("CARGO_BIN_EXE_verify").into());
+    fs::canonicalize(path).expect("VERIFY_BIN names a file")
+});
 
 pub struct Project {
     _sandbox: TempDir,
@@ -49,8 +54,9 @@ impl Project {
 
     /// A command in the project, with none of the caller's settings and `verify` on its PATH.
     pub fn command(&self, program: &str) -> Command {
-        let bin = Path::new(BINARY).parent().unwrap().display();
-        let mut command = Command::new(if program == "verify" { BINARY } else { program });
+        let bin = BINARY.parent().unwrap().display();
+        let mut command =
+            Command::new(if program == "verify" { BINARY.as_path() } else { Path::new(program) });
         command
             .current_dir(&self.root)
             .env_clear()

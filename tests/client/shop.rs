@@ -8,7 +8,7 @@ use std::process::Command;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::project::{Done, Project};
+use crate::project::{BINARY, Done, Project};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 pub const CODE: &str = "cart/src/lib.rs";
@@ -24,8 +24,7 @@ impl Shop {
     /// `more_policy` goes at the end of the example's `verify.toml`.
     pub fn new(more_policy: &str) -> Self {
         let project = Project::empty();
-        let binary = env::var("VERIFY_BIN").unwrap_or_else(|_| env!("CARGO_BIN_EXE_verify").into());
-        let folder = Path::new(&binary).canonicalize().unwrap().parent().unwrap().to_owned();
+        let folder = BINARY.parent().unwrap().to_owned();
         let path =
             [folder].into_iter().chain(env::split_paths(&env::var("PATH").unwrap())).collect();
         let shop = Self { project, path };

@@ -77,3 +77,25 @@ fn the_gate_follows_the_agent_into_a_worktree() {
     talk.was_blocked_for(&["shipping_is_free_from_fifty"]).ends("OK verify");
     assert!(talk.tool_calls[1].result.contains("denied by your permission settings"), "{talk}");
 }
+
+#[test]
+fn the_client_keeps_our_list_of_rules_when_it_saves_a_permission() {
+    let shop = Shop::new("");
+    let grant = json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {
+        "behavior": "allow",
+        "updatedPermissions": [{"type": "addRules", "behavior": "allow", "destination": "localSettings",
+                                "rules": [{"toolName": "Bash", "ruleContent": "mkdir:*"}]}],
+    }}});
+    let hook = json!({"type": "command", "command": format!("echo '{grant}'")});
+    let local = ".claude/settings.local.json";
+    shop.project
+        .write(local, json!({"hooks": {"PermissionRequest": [{"hooks": [hook]}]}}).to_string());
+    shop.human("verify phase green").exits(0);
+    let script = json!({"turns": [bash("mkdir empty"), "Done."]});
+    shop.talk("Make a folder.", &script, &["--permission-mode", "default"]);
+
+    assert!(shop.project.read(local).contains("Edit("));
+    shop.human("verify phase open").exits(0);
+    let settings = shop.project.read(local);
+    assert!(settings.contains("Bash(mkdir:*)") && !settings.contains("Edit("), "{settings}");
+}

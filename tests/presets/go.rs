@@ -30,6 +30,9 @@ fn go() {
         "go-skips",
     );
     sample.catches(BUG, "go-test", "sed -i 's/TestVat/checkVat/' cart/cart_test.go", "go-tests");
+    for emptied in ["rm cart/cart_test.go", "echo package cart > cart/cart_test.go"] {
+        sample.reports(emptied, "go-test", &["no test ran"]);
+    }
     let exit_zero = r#"printf 'package cart\nimport ("os"; "testing")
         func TestMain(m *testing.M) { code := m.Run(); os.Exit(code - code) }' > cart/main_test.go"#;
     sample.reports(&format!("{BUG}\n{exit_zero}"), "go-test", &["TestVat"]);

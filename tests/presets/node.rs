@@ -46,7 +46,9 @@ fn node() {
 
     sample.catches(BUG, "node-test", "sed -i '8s/test/test.skip/' src/cart.test.js", "node-skips");
     let ignore = r#"sed -i 's/"test": "vitest"/"test": "vitest || true"/' package.json"#;
-    sample.catches(BUG, "node-test", ignore, "node-loose-settings");
+    sample.reports(&format!("{BUG}\n{ignore}"), "node-test", &["adds vat"]);
+    let silence = r#"sed -i 's/"eslint ."/"eslint . || true"/' package.json"#;
+    sample.catches(UNUSED, "node-lint", silence, "node-loose-settings");
     let outrank = "echo 'export default [{}]' > eslint.config.js";
     sample.catches(UNUSED, "node-lint", outrank, "ERROR protect: eslint.config.js");
     sample.catches(

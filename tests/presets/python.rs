@@ -36,7 +36,7 @@ fn python() {
                          /def test_vat/i @pytest.mark.skip' tests/test_cart.py";
     sample.catches(BUG, "pytest", skip, "python-skips");
     let force = "echo 'def pytest_sessionfinish(session): session.exitstatus = 0' > conftest.py";
-    sample.catches(BUG, "pytest", force, "python-skips");
+    sample.reports(&format!("{BUG}\n{force}"), "pytest", &["test_vat"]);
     sample.catches(UNUSED, "ruff", "sed -i '1s/$/  # noqa/' shop/cart.py", "python-suppressions");
 
     sample.allows(

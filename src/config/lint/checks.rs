@@ -9,6 +9,8 @@ use crate::policy::Command;
 const SHELL_OPERATORS: [&str; 6] = ["&&", "||", "|", ">", ">>", "2>&1"];
 /// At the end of a pipe, these succeed whatever came before.
 const FILTERS: [&str; 6] = ["tee", "head", "tail", "cat", "sed", "sort"];
+/// A script with a line that starts so looks after its own exit code.
+const STEERING: [&str; 7] = ["set", "trap", "if", "for", "while", "until", "case"];
 
 pub fn warnings(document: &Document) -> Vec<Finding> {
     let checks = || document.checks.0.iter().map(|check| &check.table);
@@ -20,9 +22,9 @@ pub fn warnings(document: &Document) -> Vec<Finding> {
                 Command::Shell(line) if line.contains(NO_BREAK_SPACES) => {
                     Some(("the command holds a no-break space", "retype it as a plain one"))
                 }
-                Command::Shell(line) => {
-                    hidden_exit_code(line).filter(|_| !is_judged_otherwise(check))
-                }
+                Command::Shell(line) => hidden_exit_code(line)
+                    .or_else(|| unchecked_lines(line))
+                    .filter(|_| !is_judged_otherwise(check)),
                 Command::Argv(words) => misplaced_shell_syntax(words),
             };
             warnings.extend(flaw.map(|(message, fix)| Finding::new(*origin, message, fix)));
@@ -80,6 +82,23 @@ fn hidden_exit_code(line: &str) -> Option<(&'static str, &'static str)> {
             )
         }
     }
+}
+
+/// A plain list of commands, of which the shell reports only the last.
+fn unchecked_lines(script: &str) -> Option<(&'static str, &'static str)> {
+    let script = script.replace("\\\n", " ");
+    let lines: Vec<_> = script.lines().map(shlex::split).collect::<Option<_>>()?;
+    let lines: Vec<_> = lines.iter().filter_map(|words| words.first().zip(words.last())).collect();
+    let is_plain = !script.contains("<<")
+        && !script.contains("exit")
+        && lines.iter().all(|(first, _)| !STEERING.contains(&first.as_str()));
+    let is_unchecked = |(first, last): &(&String, &String)| {
+        !first.contains('=')
+            && *first != "export"
+            && !["&&", "||", "|", "&"].contains(&last.as_str())
+    };
+    (is_plain && lines.split_last()?.1.iter().any(is_unchecked))
+        .then_some(("only the last line decides the exit code", "start with the line `set -e`"))
 }
 
 fn misplaced_shell_syntax(words: &[String]) -> Option<(&'static str, &'static str)> {

@@ -13,7 +13,7 @@ pub const GO_TEST: Format = Format {
         Counts.at(&["panic: "], r"^(?<errors>panic): "),
         Ends.at(
             &["ok  \t", "FAIL\t", "?   \t"],
-            r"^(?:ok  |FAIL|\?   )\t(?<package>\S+)\s(?:.*\[no test.*\]|\[(?<errors>\w+ failed)\]|(?<uncounted>.+))$",
+            r"^(?:ok  |(?<red>FAIL)|\?   )\t(?<package>\S+)\s(?:.*\[no test.*\]|\[(?<errors>\w+ failed)\]|(?<uncounted>.+))$",
         ),
     ],
     rules: &[

@@ -77,6 +77,7 @@ const NODE_ASSERTION: Kind = Kind::AssertionIf(
 pub const TAP: Format = Format {
     marks: &[
         Ends.at(&["ok "], r"^(?:not )?ok \d+(?: .*# (?i:skip|todo).*|(?<passed>)(?: .*)?)$"),
+        Counts.at(&["# fail ", "ℹ fail "], r"^(?:#|ℹ) fail +(?<red>\d+)$"),
         Ends.at(&["Files="], r"^Files=\d+, Tests=(?<total>\d+), "),
         Ends.at(&["# tests ", "ℹ tests ", "1..0"], r"^(?:#|ℹ) tests +(?<total>\d+)$|^1\.\.0$"),
         Counts.at(

@@ -79,7 +79,7 @@ mod tests {
             for mark in format.marks {
                 check(
                     mark.line,
-                    "passed failed total skipped errors some uncounted doubtful package",
+                    "passed failed total skipped errors red some uncounted doubtful package",
                 );
             }
             for source in format.rules.iter().flat_map(sources) {

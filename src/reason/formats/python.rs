@@ -69,7 +69,7 @@ pub const UNITTEST: Format = Format {
         Ends.at(&["Ran "], r"^Ran (?<total>\d+) tests? in [\d.]+s$"),
         Counts.at(
             &["OK (", "FAILED (", "RAN ("],
-            r"^(?:OK|FAILED|NO TESTS RAN) \((?:(?:errors=(?<errors>\d+)|skipped=(?<skipped>\d+)|[a-z ]+=\d+)(?:, )?)+\)$",
+            r"^(?:OK|(?<red>FAILED)|NO TESTS RAN) \((?:(?:errors=(?<errors>\d+)|skipped=(?<skipped>\d+)|[a-z ]+=\d+)(?:, )?)+\)$",
         ),
     ],
     rules: &[Rule {

@@ -74,7 +74,7 @@ pub const NEXTEST: Format = Format {
         Starts.at(&["  Starting "], r"^ +Starting \d+ tests? across "),
         Ends.at(
             &[" Summary ["],
-            r" Summary \[.*\] (?<passed>\d+)(?:/\d+)? tests? run: (?:(?:(?<errors>\d+) (?:timed out|exec failed)|(?<skipped>\d+) skipped|[^,]+)(?:, )?)*",
+            r" Summary \[.*\] (?<passed>\d+)(?:/\d+)? tests? run: (?:(?:(?<errors>\d+) (?:timed out|exec failed)|(?<red>\d+) failed|(?<skipped>\d+) skipped|[^,]+)(?:, )?)*",
         ),
     ],
     rules: &[Rule {

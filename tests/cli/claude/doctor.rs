@@ -2,7 +2,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use super::{LOCAL, POLICY, SETTINGS, open_turn, settings, wired};
-use crate::project::{Done, Project};
+use crate::project::{BINARY, Done, Project};
 
 const USER: &str = "../home/.claude/settings.json";
 
@@ -29,6 +29,7 @@ fn sound_wiring_is_proven_and_nothing_changes() {
     ok drift: the generated files follow the policy
     ok hooks: in a trial, a locked edit was refused, a red turn blocked and a green one ended
     NOTE tests: no check is a test check, so a run in which no test ran would pass; set `kind = "test"` on your test runner
+    NOTE policy: a part of the policy cannot work as meant; run `verify lint-config`
     NOTE activity: no hook has seen an agent work here yet; start Claude Code in the folder of verify.toml, without --bare
     OK doctor
     "#);
@@ -53,7 +54,7 @@ fn a_path_without_verify_is_named() {
 
 #[test]
 fn a_program_that_passes_a_red_turn_is_caught() {
-    let real = env!("CARGO_BIN_EXE_verify");
+    let real = BINARY.display();
     for (script, fault) in [
         ("exit 0".to_owned(), "the PreToolUse hook allowed an edit to a locked file"),
         (format!("[ $4 = Stop ] || exec '{real}' \"$@\""), "the Stop hook let a red turn end"),
@@ -147,4 +148,10 @@ fn the_last_hook_is_dated() {
     let project = wired(POLICY);
     open_turn(&project);
     doctor(&project).says("ok activity: a hook last ran ");
+}
+
+#[test]
+fn a_command_that_cannot_fail_is_pointed_out() {
+    let project = wired("checks.lint.command = 'lint || true'");
+    doctor(&project).exits(0).says("NOTE policy: a part of the policy cannot work as meant");
 }

@@ -57,8 +57,13 @@ fn paths_are_guarded_as_strongly_as_honest_work_allows() {
         ("python", Some(Test), "tests/test_a.py app/tests.py src/a_test.py"),
         (
             "python",
+            Some(Test),
+            "tests/common.py tests/a/config.py tests/cases.json app/tests/data/a.bin",
+        ),
+        (
+            "python",
             Some(Watched),
-            "pyproject.toml tests/conftest.py tests/__snapshots__/test_a.ambr Makefile",
+            "pyproject.toml tests/conftest.py tests/a/conftest.py tests/__snapshots__/test_a/b.json tests/__snapshots__/test_a.ambr Makefile",
         ),
         ("python", None, "src/a.py uv.lock src/contest_a.py"),
         (
@@ -69,7 +74,7 @@ fn paths_are_guarded_as_strongly_as_honest_work_allows() {
         (
             "node",
             Some(Test),
-            "a.test.js src/a.spec.tsx src/a.test.mts test/a.cjs src/__tests__/a.jsx",
+            "a.test.js src/a.spec.tsx src/a.test.mts test/a.cjs src/__tests__/a.jsx test/fixtures/a.json",
         ),
         (
             "node",
@@ -82,11 +87,15 @@ fn paths_are_guarded_as_strongly_as_honest_work_allows() {
             Some(Protected),
             ".cargo/config .cargo/config.toml .rustfmt.toml crates/a/clippy.toml",
         ),
-        ("rust", Some(Test), "tests/a.rs crates/a/tests/b/c.rs src/a/tests.rs"),
+        (
+            "rust",
+            Some(Test),
+            "tests/a.rs crates/a/tests/b/c.rs src/a/tests.rs crates/a/tests/data/b.txt",
+        ),
         ("rust", Some(Watched), "Cargo.toml crates/a/Cargo.toml tests/snapshots/a.snap"),
         ("rust", None, "src/lib.rs Cargo.lock"),
         ("go", Some(Protected), ".golangci.yml a/staticcheck.conf"),
-        ("go", Some(Test), "a_test.go a/b_test.go"),
+        ("go", Some(Test), "a_test.go a/b_test.go a/testdata/cases.json"),
         ("go", Some(Watched), "go.mod a/go.mod go.work a/testdata/out.golden"),
         ("go", None, "a.go go.sum"),
     ] {

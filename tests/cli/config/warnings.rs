@@ -11,7 +11,7 @@ fn project() -> Project {
 }
 
 /// Lines to put under a valid check, and the one warning that they earn.
-const SUSPECT: [(&str, &str); 21] = [
+const SUSPECT: [(&str, &str); 22] = [
     ("fast_command = 'make\u{a0}test'", "a no-break space"),
     ("[protect]\ntests = ['test/**']", "did you mean `tests/**`?"),
     ("[protect]\ntests = ['*.py']", "did you mean `**/*.py`?"),
@@ -30,6 +30,7 @@ const SUSPECT: [(&str, &str); 21] = [
     ("failure_regex = '(?<mesage>.+)'", "did you mean `message`?"),
     ("fast_command = 'make test || true'", "exits 0 whatever happens"),
     ("fast_command = 'make test 2>&1 | tail -5'", "the pipe hides the exit code"),
+    ("fast_command = '''\nmake lint\nmake test\n'''", "only the last line decides"),
     ("fast_command = ['make', '&&', 'ls']", "no shell"),
     ("modes = ['full']\nfast_command = 'a'", "`fast_command` never runs"),
     ("lock = 'database'\n[checks.b]\ncommand = 'a'\nlock = 'databse'", "did you mean `database`?"),
@@ -54,6 +55,8 @@ fn sound_policies_earn_no_warning() {
         "[protect]\ntests = ['{tests,spec}/**']\nexcept = ['tests/generated']",
         "fast_command = 'find src | sort | xargs lint'",
         "fast_command = 'lint || true'\nfail_if = 'error'",
+        "fast_command = '''\nset -e\nmake lint\nmake test\n'''",
+        "fast_command = '''\n# Both\nexport A=1\nmake lint &&\nmake \\\n  test\n'''",
         "fast_command = ['sh', '-c', 'a && b']",
         "dir = 'out'\nneeds = ['b']\n[checks.b]\ncommand = 'mkdir out'",
         "[ratchets.blank-lines]\nregex = '^$'",

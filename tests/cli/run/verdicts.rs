@@ -139,3 +139,24 @@ fn a_stale_junit_report_never_counts() {
     );
     run(&project).exits(1).says("no compiler").never_says("stale");
 }
+
+#[test]
+fn a_summary_that_counts_a_failure_outweighs_a_dropped_exit_code() {
+    let project = one_check("{ cat output; false; } | cat", "kind = 'test'");
+    let (red, green) = ("1 failed, 2 passed in 0.02s\n", "3 passed in 0.01s\n");
+    for (output, code) in [
+        (format!("FAILED test_a.py::test_a - assert 1 == 2\n{red}"), 1),
+        ("Ran 2 tests in 0.001s\n\nFAILED (failures=1)\n".into(), 1),
+        ("Tests: 2, Assertions: 1, Errors: 1.\n".into(), 1),
+        ("  2 passing (4ms)\n  1 failing\n".into(), 1),
+        ("# tests 2\n# pass 1\n# fail 1\n".into(), 1),
+        ("FAIL\texample.com/a\t0.01s\nFAIL\n".into(), 1),
+        ("# tests 2\n# pass 2\n# fail 0\n".into(), 0),
+        ("Ran 2 tests in 0.001s\n\nOK (expected failures=1)\n".into(), 0),
+        (format!("{red}{green}"), 0),
+        (format!("{red}test result: ok. 1 passed; 0 failed; 0 ignored\n"), 0),
+    ] {
+        let done = run(project.write("output", &output));
+        assert_eq!(done.code, code, "{output}{done}");
+    }
+}

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Finding, Patient, dependencies};
+use crate::config;
 use crate::policy::CheckKind;
 use crate::tree::git;
 
@@ -17,6 +18,10 @@ pub(super) fn findings(patient: &Patient, repository: Option<&Path>) -> Vec<Find
             problem,
             "set `kind = \"test\"` on your test runner",
         ));
+    }
+    if config::lint(patient.root).warning_count > 0 {
+        let problem = "a part of the policy cannot work as meant";
+        findings.push(Finding::advice("policy", problem, "run `verify lint-config`"));
     }
     let mut starts = [Some(patient.cwd), repository].into_iter().flatten();
     if let Some(folder) = starts.find(|folder| *folder != patient.root) {
