@@ -20,9 +20,12 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  verify accept --dry-run             Review what waits
-  verify accept tests/test_cart.py    Approve one file
-  verify accept                       Approve all, also after the state was lost";
+  # Review what waits
+  verify accept --dry-run
+  # Approve one file
+  verify accept tests/test_cart.py
+  # Approve all, also after the state was lost
+  verify accept";
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {

@@ -17,9 +17,12 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  verify config                   The whole policy, as TOML
-  verify config checks.phpunit    One check
-  verify config protect --json    The guarded globs, for a script";
+  # The whole policy, as TOML
+  verify config
+  # One check
+  verify config checks.phpunit
+  # The guarded globs, for a script
+  verify config protect --json";
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {

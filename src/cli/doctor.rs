@@ -16,7 +16,8 @@ pub struct Args {}
 
 const EXAMPLES: &str = "\
 Examples:
-  verify doctor    Exit 1 on an ERROR line; a NOTE line is advice";
+  # Exit 1 on an ERROR line; a NOTE line is advice
+  verify doctor";
 
 pub fn run(context: &Context) -> Result<Exit> {
     let (root, policy) = context.project()?;

@@ -6,14 +6,17 @@ const REASON_LIMIT: usize = 1000;
 
 /// For an agent: end this turn unverified, and tell the human why
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Example:\n  verify escalate \"test_total expects 100, but the spec says 90\""
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// What stands in the way
     #[arg(required = true)]
     why: Vec<String>,
 }
+
+const EXAMPLES: &str = "\
+Examples:
+  # Hand over a contradiction
+  verify escalate \"test_total expects 100, but the spec says 90\"";
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {

@@ -1,5 +1,5 @@
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use miette::{GraphicalReportHandler, GraphicalTheme, miette};
@@ -84,7 +84,13 @@ impl From<Invalid> for Error {
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Self { exit: Exit::CouldNotRun, report: miette!("{error}") }
+        let help = match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+                "free some disk space, and run the command again"
+            }
+            _ => "check that path and its permissions; `--state-dir` moves verify's own state",
+        };
+        Self::could_not_run(error, help)
     }
 }
 

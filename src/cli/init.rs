@@ -27,9 +27,12 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  verify init                          Detect the project and write verify.toml
-  verify init --print                  See what it would write
-  verify init --command 'dotnet test'  For a language with no preset";
+  # Detect the project and write verify.toml
+  verify init
+  # See what it would write
+  verify init --print
+  # For a language with no preset
+  verify init --command 'dotnet test'";
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {
@@ -55,7 +58,7 @@ impl Args {
         fs_err::File::create_new(file)?.write_all(policy.as_bytes())?;
         say(format!("Wrote {POLICY_FILE}.\n  {}\n\nNext:", found.join("\n  ")));
         let last = [
-            "run `verify run` to try the checks",
+            "run `verify run` to try the checks; mend a red one, or set its `enabled = false`",
             "run `verify gen claude` to hold Claude Code to them",
         ];
         for (number, step) in (1..).zip(advice.iter().map(String::as_str).chain(last)) {

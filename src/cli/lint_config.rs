@@ -16,8 +16,10 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  verify lint-config             Exit 2 on a mistake
-  verify lint-config --strict    Exit 2 on a warning too, as in CI";
+  # Exit 2 on a mistake
+  verify lint-config
+  # Exit 2 on a warning too
+  verify lint-config --strict";
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {

@@ -15,8 +15,10 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  verify log                   List the checks of the last run
-  verify log phpunit | less    Read one check's output";
+  # List the checks of the last run
+  verify log
+  # Read one check's output
+  verify log phpunit | less";
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {

@@ -21,7 +21,7 @@ mod status;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use context::Context;
 use exit::{Error, Exit, Result};
@@ -40,10 +40,14 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
-  verify init          Write a verify.toml for this project
-  verify run           Run its checks
-  verify gen claude    Hold Claude Code to them
-  verify status        See how the last turn ended
+  # Write a verify.toml for this project
+  verify init
+  # Run its checks
+  verify run
+  # Hold Claude Code to them
+  verify gen claude
+  # See how the last turn ended
+  verify status
 
 Exit codes: 0 green, 1 red, 2 wrong usage or invalid policy, 3 could not run.";
 
@@ -63,6 +67,11 @@ enum Command {
     Escalate(escalate::Args),
     Doctor(doctor::Args),
     Hook(hook::Args),
+}
+
+/// The grammar of the command line, for manual pages, completions and the tests of the docs.
+pub fn grammar() -> clap::Command {
+    Cli::command()
 }
 
 pub fn main() -> ExitCode {

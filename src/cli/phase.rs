@@ -15,9 +15,12 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  verify phase          Show the phase
-  verify phase red      Have the agent write a failing test
-  verify phase green    Lock the tests, and have it make them pass";
+  # Show the phase
+  verify phase
+  # Have the agent write a failing test
+  verify phase red
+  # Lock the tests, and have it make them pass
+  verify phase green";
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum Name {

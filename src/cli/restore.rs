@@ -14,8 +14,10 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  verify restore                Undo every violation of a lock or of the scope
-  verify restore src/cart.py    Undo what the agent did to one file";
+  # Undo every violation of a lock or of the scope
+  verify restore
+  # Undo what the agent did to one file
+  verify restore src/cart.py";
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {

@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long)]
     format: Option<Format>,
     /// How many checks run at once [default: the number of cores, at least 8]
-    #[arg(long, short, value_name = "N")]
+    #[arg(long, short, value_name = "N", value_parser = count)]
     jobs: Option<NonZeroUsize>,
     /// Run container checks on this machine instead
     #[arg(long)]
@@ -45,11 +45,20 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  verify run                  Run every check; only this prints `OK verify`
-  verify run --fast           Run the quick ones while you work
-  verify run phpunit          Run one check
-  verify run --format json    Print the result for a program
-  verify run --base main      Recheck a branch, guard included";
+  # Run every check; only this prints `OK verify`
+  verify run
+  # Run the quick ones while you work
+  verify run --fast
+  # Run one check
+  verify run phpunit
+  # Print the result for a program
+  verify run --format json
+  # Recheck a branch, guard included
+  verify run --base main";
+
+fn count(text: &str) -> std::result::Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "give a whole number, 1 or more")
+}
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {

@@ -83,7 +83,11 @@ impl Settings {
                 let key = error.path.join(".");
                 Error::usage(
                     format!("the setting `{key}` is invalid: {}", error.kind),
-                    format!("look at VERIFY_{} and {}", key.to_uppercase(), file.display()),
+                    format!(
+                        "correct VERIFY_{}, or that key in {}",
+                        key.to_uppercase(),
+                        file.display()
+                    ),
                 )
             })
     }

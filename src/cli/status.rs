@@ -14,7 +14,8 @@ pub struct Args {}
 
 const EXAMPLES: &str = "\
 Examples:
-  verify status                             What happened, and what to do next
+  # What happened, and what to do next
+  verify status
   claude -p \"Fix the cart\"; verify status    Give an unattended run an exit code";
 
 impl Args {

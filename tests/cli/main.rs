@@ -5,6 +5,7 @@ mod project;
 mod ci;
 mod claude;
 mod config;
+mod docs;
 mod gate;
 mod layers;
 mod reason;

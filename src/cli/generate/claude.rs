@@ -30,9 +30,12 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  verify gen claude                 Write or update the files
-  verify gen claude --check         In CI: fail if they are out of date
-  verify gen claude --print goal    The /goal text for the current phase";
+  # Write or update the files
+  verify gen claude
+  # In CI: fail if they are out of date
+  verify gen claude --check
+  # The /goal text for the current phase
+  verify gen claude --print goal";
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum Part {
@@ -83,8 +86,11 @@ fn install(context: &Context, root: &Path, policy: &Policy, phase: Phase) -> Res
         let globs = bare.join(", ");
         say(format!("held by the hooks alone, since a deny rule would refuse too much: {globs}"));
     }
-    say("\nCommit these files, start Claude Code in the folder of verify.toml, and prove the");
-    say("wiring with `verify doctor`. To keep the agent going until it is done, paste:\n");
+    say("\nNext:");
+    say("  1. commit these files");
+    say("  2. run `verify doctor` to prove the wiring");
+    say("  3. start Claude Code in the folder of verify.toml");
+    say("\nOptional: to keep the agent going until it is done, paste this after your task.\n");
     say(wiring::goal(policy, phase));
     Ok(())
 }

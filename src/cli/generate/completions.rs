@@ -1,8 +1,7 @@
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::cli::context::say;
-use crate::cli::{Cli, Exit};
+use crate::cli::{Exit, grammar};
 
 /// Print the completion script for a shell
 #[derive(Debug, clap::Args)]
@@ -22,7 +21,7 @@ impl Args {
     pub fn run(self) -> Exit {
         // The generator panics on a closed pipe, so it writes to memory.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "verify", &mut script);
+        clap_complete::generate(self.shell, &mut grammar(), "verify", &mut script);
         say(String::from_utf8_lossy(&script).trim_end());
         Exit::Green
     }

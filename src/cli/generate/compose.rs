@@ -15,8 +15,10 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  verify gen compose            Write it, and print the command that applies it
-  verify gen compose --print    See what it would mount";
+  # Write it, and print the command that applies it
+  verify gen compose
+  # See what it would mount
+  verify gen compose --print";
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {

@@ -38,9 +38,12 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  verify gen github                                 Write .github/workflows/verify.yml
-  verify gen github --matrix                        Spread the checks over several machines
-  verify gen github --install 'sh ~/get-verify.sh'  Install verify your own way";
+  # Write .github/workflows/verify.yml
+  verify gen github
+  # Spread the checks over several machines
+  verify gen github --matrix
+  # Install verify your own way
+  verify gen github --install 'sh ~/get-verify.sh'";
 
 /// GitHub evaluates this wherever it stands in a workflow.
 const EXPRESSION: &str = "${{";

@@ -1,9 +1,7 @@
 use std::path::PathBuf;
 
-use clap::CommandFactory;
-
 use crate::cli::context::say;
-use crate::cli::{Cli, Exit, Result};
+use crate::cli::{Exit, Result, grammar};
 
 /// Print the manual page, or write one page per command
 #[derive(Debug, clap::Args)]
@@ -21,7 +19,7 @@ Examples:
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let command = Cli::command().disable_help_subcommand(true);
+        let command = grammar().disable_help_subcommand(true);
         if let Some(folder) = self.out {
             fs_err::create_dir_all(&folder)?;
             clap_mangen::generate_to(command, &folder)?;

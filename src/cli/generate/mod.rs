@@ -9,6 +9,7 @@ use super::{Context, Exit, Result};
 
 /// Generate hooks, a CI workflow and other files from the policy
 #[derive(Debug, clap::Subcommand)]
+#[command(after_help = EXAMPLES)]
 pub enum Target {
     Claude(claude::Args),
     Compose(compose::Args),
@@ -17,6 +18,13 @@ pub enum Target {
     Completions(completions::Args),
     Man(man::Args),
 }
+
+const EXAMPLES: &str = "\
+Examples:
+  # Hold Claude Code to the policy
+  verify gen claude
+  # Recheck each pull request
+  verify gen github";
 
 impl Target {
     pub fn run(self, context: &Context) -> Result<Exit> {

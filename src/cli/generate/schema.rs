@@ -9,7 +9,8 @@ pub struct Args {}
 
 const EXAMPLES: &str = "\
 Examples:
-  verify gen schema > verify.schema.json    Then start verify.toml with: #:schema verify.schema.json";
+  # For a verify.toml that starts with `#:schema verify.schema.json`
+  verify gen schema > verify.schema.json";
 
 impl Args {
     #[expect(

@@ -54,7 +54,7 @@ fn a_symfony_app_runs_in_the_service_that_has_php() {
     Next:
       1. run `docker compose up -d app`
       2. in the service app, run `composer install`
-      3. run `verify run` to try the checks
+      3. run `verify run` to try the checks; mend a red one, or set its `enabled = false`
       4. run `verify gen claude` to hold Claude Code to them
     --- verify.toml
     #:schema .verify/schema.json
@@ -127,7 +127,7 @@ fn each_folder_gets_its_preset_its_service_and_its_package_manager() {
 
     Next:
       1. run `docker compose -f admin/compose.yaml up -d node`
-      2. run `verify run` to try the checks
+      2. run `verify run` to try the checks; mend a red one, or set its `enabled = false`
       3. run `verify gen claude` to hold Claude Code to them
     --- verify.toml
     #:schema .verify/schema.json
