@@ -16,7 +16,8 @@ const EXAMPLES: &str = "\
 Examples:
   # What happened, and what to do next
   verify status
-  claude -p \"Fix the cart\"; verify status    Give an unattended run an exit code";
+  # Give an unattended run an exit code
+  claude -p \"Fix the cart\"; verify status";
 
 impl Args {
     #[allow(clippy::unused_self, reason = "every command has this signature")]
