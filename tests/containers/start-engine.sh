@@ -7,26 +7,19 @@
 # The images are local/busybox and local/php. Nothing is pulled. The engine has no network and
 # leaves the host's alone: give each service `network_mode: none`.
 set -euo pipefail
+# shellcheck source=.ci/tools.sh
+source "$(dirname "$0")/../../.ci/tools.sh"
 dir=$(realpath -m "${1:?usage: start-engine.sh DIR}")
 mkdir -p "$dir/config/cli-plugins"
 export DOCKER_HOST=unix://$dir/docker.sock DOCKER_CONFIG=$dir/config
 
-compose=docker-compose=5.5.1
-host_packages=(docker.io busybox-static debootstrap)
-php_packages=(
-  php-cli php-xml php-mbstring php-sqlite3 phpunit php-doctrine-orm
-  php-symfony-framework-bundle php-symfony-twig-bundle php-symfony-console php-symfony-yaml
-  php-symfony-browser-kit php-symfony-css-selector
-)
-
 install() {
-  if ! dpkg -s "${host_packages[@]}" >/dev/null 2>&1; then
-    apt-get -o DPkg::Lock::Timeout=600 update -qq
-    apt-get -o DPkg::Lock::Timeout=600 install -y -qq --no-install-recommends "${host_packages[@]}"
-  fi
+  debian docker.io busybox-static debootstrap
+  # From Debian 13 on, the client is a package of its own.
+  command -v docker >/dev/null || debian docker-cli
   # Debian's Compose is version 1; `docker compose` needs version 2 or later.
-  [ -d "$dir/compose" ] || micromamba create -y -q -p "$dir/compose" -c conda-forge "$compose"
-  ln -sf "$(find "$dir/compose" -name docker-compose -type f -size +1M -print -quit)" "$dir/config/cli-plugins/"
+  pinned compose with_conda docker-compose=5.5.1
+  ln -sf "$(find "$CI_TOOLS/compose" -name docker-compose -type f -size +1M -print -quit)" "$dir/config/cli-plugins/"
 }
 
 start() {
@@ -54,7 +47,7 @@ fill_busybox() {
 
 fill_php() {
   debootstrap --variant=minbase bookworm "$1" >/dev/null
-  chroot "$1" apt-get install -y -qq --no-install-recommends "${php_packages[@]}" >/dev/null
+  chroot "$1" apt-get install -y -qq --no-install-recommends "${SYMFONY_PACKAGES[@]}" >/dev/null
   chroot "$1" apt-get clean
 }
 

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Runs a command against a private Docker engine, which it stops afterwards. Needs root.
 set -euo pipefail
-dir=${CI_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/verify-ci}/docker
+# shellcheck source=.ci/tools.sh
+source "$(dirname "$0")/../../.ci/tools.sh"
+dir=$CI_TOOLS/docker
 
 stop() {
   [ -f "$dir/pid" ] || return 0
