@@ -18,6 +18,10 @@ pub fn grounds(
 ) -> Option<u128> {
     let _ = request.store.create();
     let files = tree::fingerprint(request.root, request.store.folder(), &step.check.inputs).ok()?;
+    if files == 0 {
+        // Globs that match no file would never change.
+        return None;
+    }
     let surroundings = container.map_or_else(|| ENVIRONMENT.to_string(), String::from);
     let version = env!("CARGO_PKG_VERSION");
     Some(xxh3_128(format!("{files} {surroundings} {needs:?} {version}").as_bytes()))

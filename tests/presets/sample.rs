@@ -68,6 +68,7 @@ impl Sample {
     }
 
     fn undo(&self) {
-        self.sh("git reset -q --hard && git clean -qfd").exits(0);
+        // Symfony's cache misses a change made within the second in which it was built.
+        self.sh("git reset -q --hard && git clean -qfd && rm -rf var/cache").exits(0);
     }
 }

@@ -82,6 +82,15 @@ fn each_layer_of_settings_is_read() {
 }
 
 #[test]
+fn a_variable_that_turns_hooks_off_is_named() {
+    let project = wired(POLICY);
+    for name in ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"] {
+        project.sh(&format!("{name}=1 verify doctor")).exits(1).says(&format!("{name} is set"));
+        project.sh(&format!("{name}=0 verify doctor")).exits(0);
+    }
+}
+
+#[test]
 fn a_timeout_that_the_checks_outgrew_is_named() {
     let project = wired(POLICY);
     let timeout = &settings(&project)["hooks"]["Stop"][0]["hooks"][0]["timeout"];

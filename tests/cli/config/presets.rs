@@ -58,7 +58,7 @@ fn paths_are_guarded_as_strongly_as_honest_work_allows() {
         (
             "python",
             Some(Test),
-            "tests/common.py tests/a/config.py tests/cases.json app/tests/data/a.bin",
+            "tests/common.py tests/support/db.py tests/a/config.py tests/cases.json app/tests/data/a.bin",
         ),
         (
             "python",
@@ -130,7 +130,7 @@ const COUNTS: [(&str, &[&str], &[&str]); 24] = [
     ("rust-tests", &["#[test]", "    #[tokio::test(flavor = \"a\")]"], &["// #[test]", "#[cfg(test)]"]),
     ("rust-assertions", &["assert_eq!(a, b);", "fn a() { insta::assert_snapshot!(b) }"], &["// assert!(a);", "debug_assert!(a);"]),
     ("go-suppressions", &["a() //nolint:errcheck", "//lint:ignore SA1 a"], &["// no lint"]),
-    ("go-skips", &["t.Skip(\"a\")", "s.T().Skipf(\"a\")", "//go:build ignore", "os.Exit(0)"], &["reader.Skip(1)", "os.Exit(m.Run())", "//go:build linux"]),
+    ("go-skips", &["t.Skip(\"a\")", "s.T().Skipf(\"a\")", "//go:build ignore", "os.Exit(0)", "func TestMain(m *testing.M) {}"], &["func TestMain(m *testing.M) { m.Run() }", "reader.Skip(1)", "os.Exit(m.Run())", "//go:build linux"]),
     ("go-tests", &["func TestA(t *testing.T) {", "func (s *Suite) TestA() {"], &["func testA() {"]),
     ("go-assertions", &["\tt.Errorf(\"a\")", "\trequire.NoError(t, err)"], &["\t// t.Fatal(err)", "\tt.Log(err)"]),
 ];

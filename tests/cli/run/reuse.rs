@@ -39,6 +39,13 @@ fn a_pass_is_reused_until_something_that_it_rests_on_changes() {
 }
 
 #[test]
+fn inputs_that_match_no_file_vouch_for_nothing() {
+    let project = one_check("grep good src/a", "inputs = ['source/**']");
+    run(project.write("src/a", "good")).exits(0);
+    run(project.write("src/a", "bad")).exits(1);
+}
+
+#[test]
 fn nothing_is_reused_under_ci_or_no_cache() {
     let project = counted(COUNTED, "");
     for script in ["CI=true verify run", "verify run --no-cache"] {

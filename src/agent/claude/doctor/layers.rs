@@ -10,6 +10,8 @@ use crate::agent::claude::wiring::{SETTINGS_FILES, Settings};
 /// On Linux, then on macOS.
 const MANAGED_FOLDERS: [&str; 2] = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
 const BLOCK_CAP: &str = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP";
+/// The client runs no hook of a project when it starts with one of these on.
+const HOOKLESS_MODES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 
 /// The files with their names, lowest precedence first.
 pub(super) struct Layers(Vec<(String, Settings)>);
@@ -39,7 +41,8 @@ impl Layers {
     }
 
     pub fn findings(&self, patient: &Patient) -> Vec<Finding> {
-        let findings = self.0.iter().flat_map(|(name, file)| faults(name, file)).collect();
+        let findings = self.0.iter().flat_map(|(name, file)| faults(name, file));
+        let findings = findings.chain(hookless_modes(patient.variables)).collect();
         let mut findings = Finding::or_sound(
             findings,
             "settings",
@@ -76,6 +79,16 @@ fn faults(name: &str, settings: &Settings) -> Vec<Finding> {
         faults.push(fault(format!("{name} sets allowManagedHooksOnly"), fix));
     }
     faults
+}
+
+fn hookless_modes(variables: &BTreeMap<String, String>) -> impl Iterator<Item = Finding> {
+    let is_on = |value: &String| ["1", "true", "yes", "on"].contains(&&*value.to_lowercase());
+    let set =
+        HOOKLESS_MODES.into_iter().filter(move |name| variables.get(*name).is_some_and(is_on));
+    set.map(|name| {
+        let problem = format!("{name} is set, so Claude Code runs none of these hooks");
+        Finding::fault("settings", problem, "unset it in the shell that starts Claude Code")
+    })
 }
 
 fn managed_files(folder: &str) -> Vec<PathBuf> {
