@@ -114,7 +114,7 @@ def main() -> None:
     parser.add_argument("--only", help="a word in the name of the one input to time")
     options = parser.parse_args()
     scale = options.scale
-    inputs = {
+    inputs: dict[str, Callable[[Repository, int], None]] = {
         f"{100_000 * scale:,} files": plain,
         f"{200_000 * scale:,} ignored": ignored,
         f"{20_000 * scale:,} locked tests, {400 * scale:,} MB of fixtures": locked,

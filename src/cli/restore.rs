@@ -23,7 +23,7 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let root = context.root()?;
         let paths = context.chosen_paths(&root, &self.paths)?;
-        let restored = context.gate().restore(&root, paths.as_ref())?;
+        let restored = context.gate().restore(&root, paths.as_ref(), context.session.as_deref())?;
         restored.put_back.iter().for_each(|path| say(format!("restored {path}")));
         restored.removed.iter().for_each(|path| say(format!("removed {path}")));
         for (path, why) in &restored.failed {

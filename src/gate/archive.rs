@@ -20,7 +20,7 @@ pub struct Archive {
     /// The policy and the wiring as last seen. They may be links, or lie outside the project.
     pub own_files: BTreeMap<RelPath, Version>,
     pub changes: Changes,
-    /// What the last run of the checks changed.
+    /// What the checks are known to rewrite at each run.
     pub outputs: BTreeSet<RelPath>,
     pub head: Head,
     /// The generation that wrote the snapshot's pack.

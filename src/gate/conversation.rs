@@ -175,9 +175,8 @@ impl<'a> Visit<'a> {
             let is_over = |call: &Call| {
                 !call.in_background && matches!(call.actor, Actor::Agent | Actor::Checks)
             };
-            ledger.end_calls(|call| {
-                (call.session == visit.id && is_over(call)) || call.is_abandoned(now)
-            });
+            ledger.end_abandoned_calls();
+            ledger.end_calls(|call| call.session == visit.id && is_over(call));
             (ledger.is_armed, ledger.green_call) = (false, None);
             for turn in ledger.turns.values_mut() {
                 turn.is_orphan |= now.since(turn.opened_at) > super::prune::DAY;

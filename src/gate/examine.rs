@@ -90,7 +90,7 @@ impl Worktree<'_> {
                 RunOptions { selection: Selection { fast, names: Vec::new() }, ..options.clone() };
             let mut attempt = || -> Result<Trial> {
                 let mut trial = self.trial(policy, session, true, &options, &mut |_, _| {})?;
-                self.ledger.note_failed(std::mem::take(&mut trial.failed));
+                self.ledger.note_failed(std::mem::take(&mut trial.traces.failed));
                 Ok(trial)
             };
             let mut trial = attempt()?;
@@ -99,7 +99,7 @@ impl Worktree<'_> {
                 trial = attempt()?;
             }
             fault = name_some(&trial.disturbed)
-                .map(|paths| format!("files kept changing while the checks ran: {paths}"));
+                .map(|paths| format!("files kept changing while the checks ran: {paths}; if a check writes them, have git ignore them"));
             fault = fault.filter(|_| trial.report.outcome() == Outcome::Green);
             (report, started) = (trial.report, trial.started);
         }

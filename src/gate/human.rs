@@ -5,10 +5,10 @@ use std::path::Path;
 use super::inbox::{self, News};
 use super::sync::Depth;
 use super::worktree::{Access, Worktree};
-use super::{Error, Gate, Result, Visit};
+use super::{Error, Gate, Result};
 use crate::engine;
 use crate::policy::guard::Judge;
-use crate::policy::{Change, Guard, PatternSet, Phase, Policy, RelPath, Rule, Version};
+use crate::policy::{Guard, PatternSet, Phase, Policy, RelPath, Rule, Version};
 
 /// A guarded change that a human is about to approve. Content that is absent or lost is `None`.
 #[derive(Debug)]
@@ -119,42 +119,4 @@ fn is_guarded(judge: &Judge, path: &RelPath, breaks_ratchet: bool) -> bool {
         || !policy.scope.permits(path)
         || judge.wiring.paths().any(|own| own == *path)
         || (breaks_ratchet && policy.ratchets.iter().any(|ratchet| ratchet.paths.covers(path)))
-}
-
-impl Visit<'_> {
-    /// Why the client must not take up the changed settings `file`, if so.
-    ///
-    /// `ends_gate` says that the file, as it stands, would turn the hooks off.
-    pub fn settings_changed(&mut self, file: &Path, ends_gate: bool) -> Result<Option<String>> {
-        let file = super::activity::resolved(file);
-        let mut objection = None;
-        for root in self.roots() {
-            let mut worktree = self.open(&root)?;
-            let is_mid_turn = worktree.ledger.turns.contains_key(&self.id);
-            if worktree.ledger.may_hold_agents_work() {
-                let policy = worktree.sync(Depth::Sufficient)?.policy.unwrap_or_default();
-                let weakening = |(path, change): (&RelPath, &Change)| {
-                    let is_it = super::activity::resolved(&path.under(&root)) == file
-                        && !change.is_brought();
-                    is_it.then(|| {
-                        worktree.with_judge(&policy, |judge| judge.weakening(path, change))
-                    })?
-                };
-                let settings = self.gate.wiring.settings.iter();
-                let mut changed =
-                    settings.filter_map(|path| worktree.archive.changes.get_key_value(*path));
-                objection = objection.or(changed.find_map(weakening));
-            }
-            if is_mid_turn && ends_gate && objection.is_none() {
-                let notice =
-                    format!("{} now turns the hooks off, from the next session on", file.display());
-                let turn = worktree.ledger.turn(&self.id);
-                turn.notices.insert(notice);
-                turn.needs_verdict = true;
-                objection = Some("turns the hooks off".to_owned());
-            }
-            self.close(&mut worktree)?;
-        }
-        Ok(objection)
-    }
 }

@@ -12,6 +12,7 @@ use crate::tree::git::{self, Commit, Move, Repository};
 
 /// How far back in the log of `HEAD` one scan looks.
 const MAX_MOVES: usize = 500;
+const RECENT_COMMITS: &str = "--max-count=200";
 /// How many of the agents' commits and calls are remembered.
 const MAX_REMEMBERED: usize = 2000;
 
@@ -135,7 +136,13 @@ impl Worktree<'_> {
                 let is_merge = *to != step.commit;
                 let fork = is_merge.then(|| git::merge_base(&self.root, from, to)).flatten();
                 let from = fork.as_ref().unwrap_or(from);
-                let Ok(authors) = git::last_commits(&self.root, from, to) else { continue };
+                // A move back brings files from commits that both sides have.
+                let authors =
+                    git::last_commits(&self.root, &[RECENT_COMMITS, to]).and_then(|mut authors| {
+                        authors.extend(git::last_commits(&self.root, &[&format!("{from}..{to}")])?);
+                        Ok(authors)
+                    });
+                let Ok(authors) = authors else { continue };
                 for (path, _, version) in
                     git::changed_between(&self.root, from, to).unwrap_or_default()
                 {

@@ -10,7 +10,7 @@ use super::prune::DAY;
 use super::runs::Run;
 use crate::platform::Time;
 use crate::policy::guard::FailedTest;
-use crate::policy::{Report, WORK_FOLDER};
+use crate::policy::{RelPath, Report, WORK_FOLDER};
 use crate::state::{Record, work_folder};
 
 const FOLDER: &str = "inbox";
@@ -26,7 +26,20 @@ pub struct Note {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum News {
     Escalation(String),
-    Ran { run: Run, report: Report, failed: Vec<FailedTest> },
+    Ran {
+        run: Run,
+        report: Report,
+        traces: Traces,
+    },
+    /// A line for the human.
+    Notice(String),
+}
+
+/// What the guard needs to know of a run.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Traces {
+    pub failed: Vec<FailedTest>,
+    pub created: Vec<RelPath>,
 }
 
 impl Record for Note {
@@ -40,11 +53,11 @@ pub fn post(root: &Path, session: Option<&str>, news: News) -> io::Result<()> {
         .save(&work_folder(root, FOLDER)?.join(name))
 }
 
-/// The tests that failed in the agent's own runs since the last Stop.
-pub fn failed_tests(root: &Path) -> impl Iterator<Item = FailedTest> {
-    read(root).flat_map(|(_, note)| match note {
-        Some(Note { news: News::Ran { failed, .. }, .. }) => failed,
-        _ => Vec::new(),
+/// Those of the agent's own runs since the last Stop.
+pub fn traces(root: &Path) -> impl Iterator<Item = Traces> {
+    read(root).filter_map(|(_, note)| match note?.news {
+        News::Ran { traces, .. } => Some(traces),
+        _ => None,
     })
 }
 

@@ -17,6 +17,7 @@ const FILE: &str = "ledger.json";
 const MAX_FAILED_TESTS: usize = 200;
 /// No client lets a foreground call run this long; the one that made it must have died.
 const LONGEST_CALL: Duration = Duration::from_secs(20 * 60);
+const LONGEST_RUN: Duration = Duration::from_secs(2 * 60 * 60);
 const LONGEST_TASK: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -181,10 +182,18 @@ impl Call {
         self.target == Target::Anywhere
     }
 
-    /// Whether it has been open for longer than any living client would leave it.
-    pub fn is_abandoned(&self, now: Time) -> bool {
-        let is_unbounded = self.in_background || self.actor == Actor::Checks;
-        now.since(self.start) > if is_unbounded { LONGEST_TASK } else { LONGEST_CALL }
+    /// Whether no hook saw it end, so that it may well have covered a change of the human's.
+    pub fn is_open_ended(&self) -> bool {
+        self.reaches_anywhere() && self.touched.is_none() && self.actor != Actor::Checks
+    }
+
+    /// When it must have ended, if its client died.
+    pub fn latest_end(&self) -> Time {
+        self.start.plus(match self.actor {
+            _ if self.in_background => LONGEST_TASK,
+            Actor::Checks => LONGEST_RUN,
+            _ => LONGEST_CALL,
+        })
     }
 }
 
@@ -214,6 +223,14 @@ impl Ledger {
         let now = Time::now();
         for call in self.calls.iter_mut().filter(|call| !call.is_over(now) && which(call)) {
             call.end = Some(now);
+        }
+    }
+
+    /// Ends the calls that have been open for longer than a living client would leave them.
+    pub fn end_abandoned_calls(&mut self) {
+        let now = Time::now();
+        for call in self.calls.iter_mut().filter(|call| call.end.is_none()) {
+            call.end = Some(call.latest_end()).filter(|end| *end < now);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Keeps the state folder from growing without end.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Gate;
@@ -22,22 +22,23 @@ impl Gate {
         if age(&marker).is_some_and(|age| age < DAY) || std::fs::write(marker, "").is_err() {
             return;
         }
-        let old_in = |name| {
-            let entries = std::fs::read_dir(self.store.path(name)).into_iter().flatten().flatten();
-            entries
-                .map(|entry| entry.path())
-                .filter(|path| age(path).is_some_and(|age| age > DAY * KEPT_DAYS))
-        };
-        for folder in old_in(CONVERSATIONS) {
+        for folder in old_in(&self.store, CONVERSATIONS) {
             let _ = std::fs::remove_dir_all(folder);
         }
-        for folder in old_in("worktrees") {
+        for folder in old_in(&self.store, "worktrees") {
             let ledger = Ledger::read(&Store::new(folder.clone()));
             if ledger.is_ok_and(|ledger| ledger.is_none_or(|ledger| !ledger.root.exists())) {
                 let _ = std::fs::remove_dir_all(folder);
             }
         }
     }
+}
+
+fn old_in(store: &Store, folder: &str) -> impl Iterator<Item = PathBuf> {
+    let entries = std::fs::read_dir(store.path(folder)).into_iter().flatten().flatten();
+    entries
+        .map(|entry| entry.path())
+        .filter(|path| age(path).is_some_and(|age| age > DAY * KEPT_DAYS))
 }
 
 fn age(path: &Path) -> Option<Duration> {
@@ -60,6 +61,9 @@ impl Worktree<'_> {
         self.archive.snapshot.each_file(&mut |_, entry| _ = needed.insert(entry.id));
         if !self.archive.snapshot.is_damaged() {
             self.vault.prune(&needed);
+        }
+        for folder in old_in(&self.store, "restored") {
+            let _ = std::fs::remove_dir_all(folder);
         }
         // What a killed process left behind.
         for file in std::fs::read_dir(self.store.folder()).into_iter().flatten().flatten() {

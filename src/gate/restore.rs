@@ -4,12 +4,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::inbox::{self, News};
 use super::sync::Depth;
 use super::worktree::{Access, Worktree};
 use super::{Gate, Result};
-use crate::policy::{PatternSet, RelPath, Version};
+use crate::policy::guard::name_some;
+use crate::policy::{PatternSet, RelPath, Version, WORK_FOLDER};
 use crate::state::work_folder;
-use crate::tree::write_version;
+use crate::tree::{look_at, write_version};
 
 #[derive(Debug, Default)]
 pub struct Restored {
@@ -23,7 +25,13 @@ pub struct Restored {
 
 impl Gate {
     /// Undoes the violations of locks and scope, or every change of an agent's to `paths`.
-    pub fn restore(&self, root: &Path, paths: Option<&PatternSet>) -> Result<Restored> {
+    /// `agent` is the conversation that asks, whose human is then told.
+    pub fn restore(
+        &self,
+        root: &Path,
+        paths: Option<&PatternSet>,
+        agent: Option<&str>,
+    ) -> Result<Restored> {
         let mut restored = Restored::default();
         let mut view = Worktree::open(self, root, Access::ReadOnly)?;
         if !view.ledger.may_hold_agents_work() {
@@ -50,6 +58,16 @@ impl Gate {
                 Ok(()) => restored.removed.push(path),
                 Err(error) => restored.failed.push((path, error.to_string())),
             }
+        }
+        let undone = name_some(restored.put_back.iter().chain(&restored.removed));
+        if let Some((paths, session)) = undone.zip(agent) {
+            let kept = restored.kept_in.as_ref().and_then(|folder| RelPath::within(root, folder));
+            let kept = kept.map(|folder| format!(" (kept in {folder})")).unwrap_or_default();
+            let _ = inbox::post(
+                root,
+                Some(session),
+                News::Notice(format!("the agent undid changes to {paths}{kept}")),
+            );
         }
         Ok(restored)
     }
@@ -80,7 +98,7 @@ impl Worktree<'_> {
             self.set_aside(&obstacle, kept_in)?;
         }
         match version.zip(bytes) {
-            Some((entry, bytes)) => write_version(&path.under(&self.root), entry.kind, &bytes),
+            Some((entry, bytes)) => write_version(&path.under(&self.root), entry, &bytes),
             None => Ok(()),
         }
     }
@@ -95,6 +113,10 @@ impl Worktree<'_> {
             .under(folder);
         fs_err::create_dir_all(copy.parent().unwrap_or(folder))?;
         let source = path.under(&self.root);
+        // `git clean -x` would take the copy in the project. The state may be out of reach.
+        if let Ok(within) = copy.strip_prefix(self.root.join(WORK_FOLDER)) {
+            let _ = keep_spare(&source, &self.store.folder().join(within));
+        }
         match fs_err::rename(&source, &copy) {
             Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
                 fs_err::copy(&source, &copy).and_then(|_| fs_err::remove_file(&source))
@@ -108,4 +130,11 @@ fn new_keeping_folder(root: &Path) -> io::Result<PathBuf> {
     let now = format!("{}-", humantime::format_rfc3339_seconds(SystemTime::now())).replace(':', "");
     let within = work_folder(root, "restored")?;
     Ok(tempfile::Builder::new().prefix(&now).rand_bytes(3).tempdir_in(within)?.keep())
+}
+
+fn keep_spare(source: &Path, spare: &Path) -> io::Result<()> {
+    match look_at(source, false)? {
+        Some((seen, Some(bytes))) => write_version(spare, seen.entry, &bytes),
+        _ => Ok(()),
+    }
 }

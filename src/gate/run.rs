@@ -1,12 +1,12 @@
 //! A run of the checks, with the guard around it when an agent's work may be in the tree.
 
-use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Instant;
 
-use super::inbox::{self, News};
+use super::inbox::{self, News, Traces};
 use super::ledger::{Actor, Call};
+use super::outputs::{Write, Writes};
 use super::runs::{Run, Runs, Tree};
 use super::sync::Depth;
 use super::worktree::{Access, Worktree};
@@ -14,7 +14,7 @@ use super::{Gate, Result};
 use crate::config;
 use crate::engine::{self, Event, Plan, Request, Selection};
 use crate::platform::Time;
-use crate::policy::guard::{FailedTest, Findings};
+use crate::policy::guard::{FailedTest, Findings, name_some};
 use crate::policy::{Failure, Phase, Policy, RelPath, Report, Rule, Version, Violation};
 
 /// Told of each event, with the number of checks in the plan.
@@ -35,7 +35,7 @@ pub(super) struct Trial {
     pub started: Time,
     /// What changed while the checks ran, and is not known to be their output.
     pub disturbed: Vec<RelPath>,
-    pub failed: Vec<FailedTest>,
+    pub traces: Traces,
 }
 
 impl Gate {
@@ -59,9 +59,12 @@ impl Gate {
         }
 
         let policy = view.sync(Depth::Thorough)?.policy?;
-        view.ledger.note_failed(inbox::failed_tests(root));
+        for traces in inbox::traces(root) {
+            view.ledger.note_failed(traces.failed);
+            view.mark_outputs(&traces.created);
+        }
         let session = agent.unwrap_or_default();
-        let Trial { mut report, started, disturbed, failed } =
+        let Trial { mut report, started, disturbed, traces } =
             view.trial(&policy, session, agent.is_some(), options, observer)?;
         let reservations = view.reservations(Some(&policy)).into_iter().map(|why| {
             let message =
@@ -73,7 +76,7 @@ impl Gate {
             if disturbed.is_empty() { Tree::Digest(view.ledger.digest) } else { Tree::Unknown };
         let run = Run::new(&report, started, tree);
         if agent.is_some() {
-            let news = News::Ran { run, report: report.clone(), failed };
+            let news = News::Ran { run, report: report.clone(), traces };
             let _ = inbox::post(root, agent.filter(|id| !id.is_empty()), news);
         } else {
             let _ = self.record(root, run, &report);
@@ -144,15 +147,13 @@ impl Worktree<'_> {
         let failures: Vec<_> =
             report.checks.iter().flat_map(|check| check.failures.clone()).collect();
         let failed = failed_tests(&failures, phase, |path| self.archive.version(path));
-        let changed = written.iter().filter(|(_, changed)| **changed).map(|(path, _)| path.clone());
-        let known = std::mem::replace(&mut self.archive.outputs, changed.collect());
-        self.archive_is_dirty |= known != self.archive.outputs;
-        for (path, changed) in &written {
-            if let Some(change) = self.archive.changes.get_mut(path) {
-                change.is_output |= change.approved.is_none() || (*changed && known.contains(path));
-            }
-        }
-        let disturbed = self.archive.outputs.difference(&known).cloned().collect();
+        let disturbed = self.learn_outputs(&written);
+        let created = written.iter().filter(|(_, write)| **write == Write::Created);
+        let created = created.map(|(path, _)| path.clone()).collect();
+        let outputs = self.archive.outputs.iter().filter(|path| policy.scope.permits(path));
+        report.notices.extend(name_some(outputs).map(|paths| {
+            format!("taken for the checks' output, which git does not ignore: {paths}")
+        }));
 
         // What a human's run writes is the human's, and a read-only view cannot book it so.
         let is_stale =
@@ -168,7 +169,7 @@ impl Worktree<'_> {
                 .iter_mut()
                 .for_each(|check| check.already_failing = runs.knew_of(check, digest));
         }
-        Ok(Trial { report, started, disturbed, failed })
+        Ok(Trial { report, started, disturbed, traces: Traces { failed, created } })
     }
 
     /// Adds the guard's findings. What the checks ran on counts, even if they then undid it.
@@ -177,7 +178,7 @@ impl Worktree<'_> {
         report: &mut Report,
         before: Findings,
         after: Option<Findings>,
-        written: &BTreeMap<RelPath, bool>,
+        written: &Writes,
     ) {
         let Some(after) = after else { return report.add(before) };
         let is_output =

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::ledger::Standing;
+use super::outputs::{Write, Writes};
 use crate::platform::Time;
 use crate::policy::{CheckResult, Failure, RelPath, Report, Status};
 use crate::state::{Record, Store};
@@ -132,7 +133,8 @@ impl Runs {
         matches!(&self.runs[..], [.., a, b] if a.plan == b.plan && names(a) != names(b))
     }
 
-    /// Ties to `digest` each unplaced run since which the human changed nothing.
+    /// Ties to `digest` each unplaced run since which the human changed nothing, and returns
+    /// what was written during those runs.
     ///
     /// A first scan cannot see what was removed: `last_removal` is the latest time for that.
     pub fn place(
@@ -140,25 +142,29 @@ impl Runs {
         digest: u128,
         by_human: &[Difference],
         last_removal: Option<Time>,
-        outputs: &mut BTreeSet<RelPath>,
-    ) {
+        outputs: &BTreeSet<RelPath>,
+    ) -> Writes {
+        let mut writes = Writes::new();
         for run in self.runs.iter_mut().filter(|run| run.tree == Tree::Unplaced) {
             let mut holds = last_removal.is_none_or(|time| time <= run.finished);
-            let mut written = BTreeSet::new();
             for change in by_human {
                 match change.when {
                     When::At(time) | When::Earlier(time) | When::InFolder(_, time)
                         if time < run.started => {}
                     When::At(time) | When::Earlier(time) if time <= run.finished => {
                         holds &= outputs.contains(&change.path);
-                        written.insert(change.path.clone());
+                        let is_new = change.before.is_none() && last_removal.is_none();
+                        writes.insert(
+                            change.path.clone(),
+                            if is_new { Write::Created } else { Write::Changed },
+                        );
                     }
                     _ => holds = false,
                 }
             }
             run.tree = if holds { Tree::Digest(digest) } else { Tree::Unknown };
-            outputs.append(&mut written);
         }
+        writes
     }
 
     /// Whether a run on the tree `digest` had every failure of `check`.

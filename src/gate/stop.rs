@@ -2,18 +2,17 @@
 
 use std::path::Path;
 
+use super::case::Case;
 use super::examine::Examination;
 use super::inbox::{self, News};
-use super::ledger::{Actor, Call, Ending, Standing, Turn};
+use super::ledger::{Actor, Call, Standing, Turn};
 use super::runs::{Run, Runs};
 use super::sync::Depth;
 use super::worktree::Worktree;
 use super::{Result, RunOptions, Visit};
-use crate::config::Invalid;
 use crate::platform::Time;
-use crate::policy::guard::bent_tests;
-use crate::policy::stop::{Cause, Finding, Limits, Situation, Verdict};
-use crate::policy::{Budget, Mode, Policy, Report};
+use crate::policy::stop::{Finding, Limits, Situation, Verdict};
+use crate::policy::{Budget, RelPath, Report};
 
 #[derive(Debug, Clone)]
 pub struct StopRequest {
@@ -35,16 +34,18 @@ pub struct Stopped {
     pub verdict: Verdict,
     pub budget: u32,
     pub examinations: Vec<Examination>,
-    /// Why earlier turns that are still not verified were not.
+    /// For the human, from the projects in which the turn changed nothing.
     pub reminders: Vec<String>,
 }
 
-/// A project in which the turn needs a verdict.
-struct Case<'a> {
-    worktree: Worktree<'a>,
-    policy: std::result::Result<Policy, Invalid>,
+/// What the agent's own commands left for this Stop.
+#[derive(Default)]
+struct Mail {
+    /// A run that a hook saw end green.
     own_run: Option<(Run, Report)>,
-    has_work: bool,
+    escalated: bool,
+    created: Vec<RelPath>,
+    notices: Vec<String>,
 }
 
 impl<'a> Visit<'a> {
@@ -54,8 +55,9 @@ impl<'a> Visit<'a> {
         for root in &roots {
             cases.extend(self.open_case(root, request, &mut reminders)?);
         }
-        let no_project =
-            roots.is_empty().then(|| "there is no verify.toml here or above".to_owned());
+        let no_project = roots
+            .is_empty()
+            .then(|| "NOT VERIFIED: there is no verify.toml here or above".to_owned());
         let fault = request.fault.clone();
         reminders.extend(no_project);
 
@@ -137,7 +139,7 @@ impl<'a> Visit<'a> {
         let has_turn = worktree.ledger.turns.contains_key(&self.id);
         let may_have_work = worktree.ledger.calls.iter().any(is_mine)
             || worktree.ledger.turns.get(&self.id).is_some_and(Turn::has_work);
-        let (own_run, escalated) = self.read_inbox(&mut worktree)?;
+        let Mail { own_run, escalated, created, notices } = self.read_inbox(&mut worktree)?;
         let is_forced = request.until_green && is_home;
 
         if may_have_work || is_forced || escalated {
@@ -151,9 +153,11 @@ impl<'a> Visit<'a> {
             {
                 policy = worktree.sync(Depth::Thorough)?.policy;
             }
+            worktree.mark_outputs(&created);
             worktree.ledger.last_activity = Some(Time::now());
             let has_work = is_forced || worktree.ledger.turn(&self.id).has_work();
             if has_work || escalated {
+                worktree.ledger.turn(&self.id).notices.extend(notices);
                 if self.roots().len() > 1 {
                     worktree.release()?;
                 }
@@ -163,30 +167,35 @@ impl<'a> Visit<'a> {
                 Runs::append(&worktree.store, run, report)?;
             }
         }
-        if has_turn || may_have_work {
+        if (has_turn || may_have_work) && !request.subagent_running {
             worktree.close_turn(&self.id);
         }
-        reminders.extend(worktree.reminder());
+        reminders.extend(notices);
+        let reminder = worktree.reminder(&self.id);
+        reminders.extend(reminder.map(|why| {
+            format!("nothing changed in this turn; earlier work is NOT VERIFIED ({why})")
+        }));
         self.close(&mut worktree)?;
         Ok(None)
     }
 
-    /// Takes in what the agent's own commands left: its witnessed run, and whether it escalated.
-    fn read_inbox(&mut self, worktree: &mut Worktree) -> Result<(Option<(Run, Report)>, bool)> {
-        let (mut own_run, mut escalated) = (None, false);
+    fn read_inbox(&mut self, worktree: &mut Worktree) -> Result<Mail> {
+        let mut mail = Mail::default();
         let green_call = worktree.ledger.green_call.take();
         for note in inbox::collect(&worktree.root, &self.id) {
             match note.news {
                 News::Escalation(why) if note.at >= self.conversation.prompted_at => {
                     self.conversation.attempts.escalate(why);
-                    escalated = true;
+                    mail.escalated = true;
                 }
                 News::Escalation(_) => {}
-                News::Ran { mut run, report, failed } => {
-                    worktree.ledger.note_failed(failed);
+                News::Notice(line) => mail.notices.push(line),
+                News::Ran { mut run, report, traces } => {
+                    worktree.ledger.note_failed(traces.failed);
+                    mail.created.extend(traces.created);
                     let is_witnessed = green_call.is_some_and(|began| began <= run.started);
                     if is_witnessed && run.standing == Standing::Verified {
-                        own_run = Some((run, report));
+                        mail.own_run = Some((run, report));
                     } else {
                         run.is_hearsay = true;
                         Runs::append(&worktree.store, run, report)?;
@@ -194,98 +203,6 @@ impl<'a> Visit<'a> {
                 }
             }
         }
-        Ok((own_run, escalated))
-    }
-}
-
-impl Case<'_> {
-    /// What the guard alone has to say.
-    fn glance(&self) -> Examination {
-        let policy = self.policy.as_ref().ok();
-        let mut report = Report::new(Mode::Partial, Vec::new());
-        report.add(policy.map(|policy| self.worktree.findings(policy)).unwrap_or_default());
-        let reservations = self.worktree.reservations(policy);
-        Examination {
-            root: self.worktree.root.clone(),
-            report: Some(report),
-            fault: None,
-            reservations,
-        }
-    }
-
-    fn settle(
-        &mut self,
-        session: &str,
-        verdict: &Verdict,
-        examination: &Examination,
-        fault: Option<&str>,
-    ) {
-        let worktree = &mut self.worktree;
-        let by_checks = examination.report.as_ref().map(Standing::of);
-        let standing = match (verdict, examination.finding(), fault) {
-            (Verdict::NotVerified(Cause::Escalated(why)), ..) => {
-                Standing::NotVerified(format!("the agent escalated: {why}"))
-            }
-            (_, Finding::Green, None) => by_checks.unwrap_or(Standing::Partly),
-            _ if verdict.blocks() => return worktree.ledger.turn(session).needs_verdict = true,
-            _ => {
-                let failing = by_checks.and_then(|standing| match standing {
-                    Standing::NotVerified(why) => Some(why),
-                    _ => None,
-                });
-                let faults = examination.fault.iter().cloned().chain(fault.map(str::to_owned));
-                let why: Vec<_> = failing
-                    .into_iter()
-                    .chain(faults)
-                    .chain(examination.reservations.clone())
-                    .collect();
-                Standing::NotVerified(why.join("; "))
-            }
-        };
-
-        worktree.load_archive();
-        if !matches!(standing, Standing::NotVerified(_)) && !worktree.archive.changes.is_empty() {
-            worktree.archive.changes.clear();
-            worktree.archive_is_dirty = true;
-        }
-        // A failure counts in its own turn only, but a test that was bent waits for the human.
-        let (failed, changes) = (&worktree.ledger.failed_tests, &worktree.archive.changes);
-        let bent = self.policy.iter().flat_map(|policy| {
-            worktree.with_judge(policy, |judge| bent_tests(judge, failed, changes))
-        });
-        let bent: Vec<_> = bent.map(|(test, _)| test.clone()).collect();
-        worktree.close_turn(session);
-        worktree.ledger.failed_tests = bent;
-        let notices =
-            examination.report.as_ref().map(|report| report.notices.clone()).unwrap_or_default();
-        worktree.ledger.last_turn =
-            Some(Ending { at: Time::now(), digest: worktree.ledger.digest, standing, notices });
-    }
-}
-
-impl Worktree<'_> {
-    fn close_turn(&mut self, session: &str) {
-        let ledger = &mut self.ledger;
-        ledger.turns.remove(session);
-        (ledger.is_armed, ledger.changed_in_review, ledger.review) =
-            (false, None, ledger.review.take().filter(|review| review.digest == ledger.digest));
-        if ledger.turns.is_empty() && ledger.unapproved == 0 {
-            ledger.failed_tests.clear();
-        }
-    }
-
-    /// Why the last turn was not verified, unless a green run has come since.
-    fn reminder(&self) -> Option<String> {
-        let Ending { standing: Standing::NotVerified(why), at, .. } =
-            self.ledger.last_turn.as_ref()?
-        else {
-            return None;
-        };
-        let runs = Runs::read(&self.store);
-        let is_mended = runs
-            .newest_first()
-            .next()
-            .is_some_and(|run| run.finished > *at && run.standing.is_green());
-        (!is_mended).then(|| why.clone())
+        Ok(mail)
     }
 }

@@ -1,20 +1,17 @@
-//! Scans the tree, and books each difference to the human or to an agent.
+//! Brings a worktree's state up to date with its files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::Result;
-use super::blame::blame;
-use super::ledger::{Actor, Call, Target};
+use super::booking::Tally;
+use super::ledger::{Call, Target};
 use super::runs::Runs;
 use super::sentinels;
 use super::worktree::{Access, Worktree};
 use crate::config::Invalid;
 use crate::platform::Time;
-use crate::policy::{Change, Guard, Policy, Protect, RelPath};
-use crate::tree::{Difference, Reach, Survey, When, weigh};
-
-/// How many of the human's files a turn remembers, to name them at its end.
-const MAX_SAVED_BY_HUMAN: usize = 100;
+use crate::policy::{Policy, Protect};
+use crate::tree::{Reach, Survey};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
@@ -30,15 +27,6 @@ pub struct Synced {
     /// The approved policy.
     pub policy: std::result::Result<Policy, Invalid>,
     pub tally: Tally,
-}
-
-#[derive(Debug, Default)]
-pub struct Tally {
-    /// What was written while the checks ran, and whether it changed.
-    pub by_checks: BTreeMap<RelPath, bool>,
-    /// What the human changed. At the first scan, that is every file.
-    pub by_human: Vec<Difference>,
-    pub human_shift: u128,
 }
 
 impl Worktree<'_> {
@@ -102,9 +90,9 @@ impl Worktree<'_> {
         if runs.has_unplaced() && self.access == Access::Write {
             let last_removal = is_first.then_some(scan.last_listing_change);
             let digest = digest.wrapping_add(tally.human_shift);
-            runs.place(digest, &tally.by_human, last_removal, &mut self.archive.outputs);
+            let writes = runs.place(digest, &tally.by_human, last_removal, &self.archive.outputs);
+            self.learn_outputs(&writes);
             runs.write(&self.store)?;
-            self.archive_is_dirty = true;
         }
         self.ledger.sentinels = sentinels;
         self.ledger.calls.retain(|call| !call.is_over(began));
@@ -117,101 +105,5 @@ impl Worktree<'_> {
         let sets = [&protect.paths, &protect.watch].into_iter().chain(tests);
         let guarded = sets.flat_map(|set| set.patterns().iter().cloned()).collect();
         Reach { guarded, except: protect.except.clone(), only_guarded: false }
-    }
-
-    /// Books a difference in steps, through what the file was seen to hold on the way.
-    pub(super) fn book(
-        &mut self,
-        mut difference: Difference,
-        calls: &[Call],
-        policy: Option<&Policy>,
-        tally: &mut Tally,
-    ) {
-        self.archive_is_dirty = true;
-        let glimpses =
-            self.ledger.glimpses.iter().filter(|glimpse| glimpse.path == difference.path);
-        for glimpse in glimpses.cloned().collect::<Vec<_>>() {
-            let when =
-                if glimpse.version.is_some() { When::At(glimpse.changed) } else { When::Unknown };
-            let before = std::mem::replace(&mut difference.before, glimpse.version);
-            let step = Difference {
-                path: glimpse.path,
-                before,
-                after: glimpse.version,
-                when,
-                arrival: difference.arrival.clone(),
-            };
-            self.book_step(step, calls.get(..glimpse.calls).unwrap_or(calls), policy, tally);
-        }
-        if !matches!(difference.when, When::Earlier(_)) {
-            self.book_step(difference, calls, policy, tally);
-        }
-    }
-
-    fn book_step(
-        &mut self,
-        step: Difference,
-        calls: &[Call],
-        policy: Option<&Policy>,
-        tally: &mut Tally,
-    ) {
-        let Difference { path, before, after, .. } = &step;
-        let blame = blame(&step, calls, &self.ledger.sentinels);
-        let by = |actor| blame.culprits.iter().any(|call| call.actor == actor);
-        if by(Actor::Checks) {
-            *tally.by_checks.entry(path.clone()).or_default() |= before != after;
-        }
-        if before == after {
-            return;
-        }
-        let shift = weigh(path, *after).wrapping_sub(weigh(path, *before));
-        self.ledger.digest = self.ledger.digest.wrapping_add(shift);
-        if (by(Actor::Verifier) || self.ledger.changed_in_review.is_some())
-            && !self.archive.outputs.contains(path)
-        {
-            self.ledger.changed_in_review.get_or_insert_default().insert(path.clone());
-        }
-        if blame.culprits.is_empty() {
-            for call in blame.suspects {
-                self.ledger.turn(&call.session).needs_verdict = true;
-            }
-            self.approve_for_human(&step);
-            tally.human_shift = tally.human_shift.wrapping_add(shift);
-            tally.by_human.push(step);
-            return;
-        }
-
-        for session in blame.culprits.iter().map(|call| &call.session).collect::<BTreeSet<_>>() {
-            let turn = self.ledger.turn(session);
-            turn.shift = turn.shift.wrapping_add(shift);
-        }
-        let untouched = || Change { approved: *before, ..Change::default() };
-        let change = self.archive.changes.entry(path.clone()).or_insert_with(untouched);
-        change.current = *after;
-        if blame.culprits.iter().any(|call| call.locks_tests)
-            && policy.is_some_and(|policy| policy.guard(path) == Some(Guard::Test))
-        {
-            change.locked.get_or_insert(*before);
-        }
-        if change.is_undone() {
-            self.archive.changes.remove(path);
-        }
-    }
-
-    fn approve_for_human(&mut self, step: &Difference) {
-        // The client writes its settings by itself, which approves nothing else in them.
-        if self.gate.wiring.settings.contains(&step.path.as_str()) {
-            if let Some(change) = self.archive.changes.get_mut(&step.path) {
-                change.current = step.after;
-            }
-            return;
-        }
-        self.archive.changes.remove(&step.path);
-        let (When::At(time) | When::InFolder(_, time)) = step.when else { return };
-        for turn in self.ledger.turns.values_mut() {
-            if time >= turn.opened_at && turn.saved_by_human.len() < MAX_SAVED_BY_HUMAN {
-                turn.saved_by_human.insert(step.path.clone());
-            }
-        }
     }
 }

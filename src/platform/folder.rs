@@ -27,6 +27,8 @@ pub enum Node {
 #[derive(Debug, Clone, Copy)]
 pub struct Stat {
     pub node: Node,
+    /// Not everyone may read it.
+    pub is_private: bool,
     pub size: u64,
     pub inode: u64,
     /// The kernel's change time, which no program can set.
@@ -68,7 +70,7 @@ impl From<&rustix::fs::Stat> for Stat {
         ];
         let stamp = xxh3_64(fields.map(u64::to_le_bytes).as_flattened());
         let changed = Time::new(stat.st_ctime as i64, stat.st_ctime_nsec as i64);
-        Self { node, size, inode, changed, stamp }
+        Self { node, is_private: stat.st_mode & 0o004 == 0, size, inode, changed, stamp }
     }
 }
 

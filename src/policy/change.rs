@@ -37,10 +37,18 @@ pub enum EntryKind {
     Link,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub kind: EntryKind,
     pub id: ContentId,
+    /// Not everyone may read it. As in git, this is no difference; it is kept to put the file back.
+    pub is_private: bool,
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind, self.id) == (other.kind, other.id)
+    }
 }
 
 /// What a path holds at some moment: an entry, or nothing.
@@ -57,6 +65,8 @@ pub struct Change {
     pub brought: Option<Version>,
     /// The checks wrote it, as they would a report.
     pub is_output: bool,
+    /// It changed during a call whose end no hook saw, so the human may have done it.
+    pub is_doubtful: bool,
 }
 
 impl Change {

@@ -63,19 +63,20 @@ pub fn look_at(path: &Path, follow_links: bool) -> io::Result<Option<(Sighting, 
     // A link that was pointed elsewhere changed later than the file that it now shows.
     let link = if follow_links { Stat::of(path, false)? } else { None };
     let changed = link.map_or(stat.changed, |link| link.changed.max(stat.changed));
-    Ok(Some((Sighting { entry: Entry { kind, id }, changed }, bytes)))
+    Ok(Some((Sighting { entry: Entry { kind, id, is_private: stat.is_private }, changed }, bytes)))
 }
 
-/// Makes `path`, where nothing may be, hold `bytes` as this kind of entry.
-pub fn write_version(path: &Path, kind: EntryKind, bytes: &[u8]) -> io::Result<()> {
+/// Makes `path`, where nothing may be, hold `entry`, whose content is `bytes`.
+pub fn write_version(path: &Path, entry: Entry, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs_err::create_dir_all(folder)?;
-    let mode = match kind {
+    let mode = match entry.kind {
         EntryKind::Link => return fs_err::os::unix::fs::symlink(OsStr::from_bytes(bytes), path),
         EntryKind::Executable => 0o777,
         EntryKind::File => 0o666,
     };
-    let permissions = std::fs::Permissions::from_mode(mode);
+    let permissions =
+        std::fs::Permissions::from_mode(if entry.is_private { mode & 0o700 } else { mode });
     let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
     file.write_all(bytes)?;
     file.persist_noclobber(path)?;

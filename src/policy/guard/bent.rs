@@ -77,8 +77,9 @@ fn was_bent(judge: &Judge, name: &str, suspect: &Suspect, changes: &Changes) -> 
         text(other, change.current).is_some_and(|new| !holds_test(&new)).then_some(old)
     };
     let before = if baseline.is_none() || (!holds_test(&before) && holds_test(&then)) {
-        let mut test_files =
-            changes.iter().filter(|(other, _)| judge.policy.guard(other) == Some(Guard::Test));
+        let mut test_files = changes.iter().filter(|(other, change)| {
+            change.baseline().is_some() && judge.policy.guard(other) == Some(Guard::Test)
+        });
         let Some(former) = test_files.find_map(former_text) else { return false };
         former
     } else {

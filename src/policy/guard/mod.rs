@@ -11,6 +11,7 @@ use super::{Change, Changes, Contents, Guard, Phase, Policy, RelPath, Rule, Vers
 
 /// How many paths a line names before it counts the rest.
 const NAMED_PATHS: usize = 5;
+const IN_DOUBT: &str = "if you or your background job did that, run `verify restore`; if not, it is the human's work: leave it and escalate";
 
 /// Says what a change to a settings file weakens, if anything.
 pub type Weakening = fn(&RelPath, Option<&[u8]>, Option<&[u8]>, &Policy, Phase) -> Option<String>;
@@ -86,7 +87,9 @@ impl Judge<'_> {
                 Ruling::Fine => {}
                 Ruling::Tell(notice) => told.push((notice, path)),
                 Ruling::Breach(rule, what, earlier) => {
-                    let message = format!("{path} {what}; {}", self.way_forward(rule));
+                    let way_forward =
+                        if change.is_doubtful { IN_DOUBT } else { self.way_forward(rule) };
+                    let message = format!("{path} {what}; {way_forward}");
                     findings.violations.push(Violation { rule, path: Some(path.clone()), message });
                     findings.undo.push((path.clone(), earlier));
                 }

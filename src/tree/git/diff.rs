@@ -87,7 +87,7 @@ fn version(mode: &str, id: &str) -> Version {
         "120000" | SUBMODULE_MODE => EntryKind::Link,
         _ => EntryKind::File,
     };
-    Some(Entry { kind, id: ContentId::from_hex(id)? })
+    Some(Entry { kind, id: ContentId::from_hex(id)?, is_private: false })
 }
 
 /// The ids that git would give these files, after its line-ending and other filters.

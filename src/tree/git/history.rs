@@ -42,12 +42,11 @@ pub struct Commit {
     pub committed_at: i64,
 }
 
-/// For each path, the newest commit that changed it among those that `to` has and `from` lacks.
-pub fn last_commits(root: &Path, from: &str, to: &str) -> io::Result<BTreeMap<RelPath, Commit>> {
-    let range = format!("{from}..{to}");
+/// For each path, the newest commit that changed it among those that `range` selects.
+pub fn last_commits(root: &Path, range: &[&str]) -> io::Result<BTreeMap<RelPath, Commit>> {
     let shape =
         ["--no-show-signature", "--format=%x01%H %ct %ce", "--name-only", "-c", "--topo-order"];
-    let ask = [&["log", "-z", "--relative", "--no-renames"], &shape[..], &[&range, "--"]].concat();
+    let ask = [&["log", "-z", "--relative", "--no-renames"], &shape[..], range, &["--"]].concat();
     let (mut commit, mut found) = (None, BTreeMap::new());
     for field in output(&git(root, &ask))?.split(|&byte| byte == 0) {
         let field = field.strip_prefix(b"\n").unwrap_or(field);

@@ -6,9 +6,11 @@ mod excludes;
 mod history;
 mod repository;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
+use crate::policy::RelPath;
 pub use blobs::Blobs;
 pub(super) use blobs::stored_blobs;
 pub use diff::{changed_between, changed_since, filtered_ids, submodule_files};
@@ -42,4 +44,8 @@ fn text(root: &Path, args: &[&str]) -> io::Result<String> {
 /// The tracked paths, each ending in NUL.
 pub(super) fn tracked_files(root: &Path) -> io::Result<Vec<u8>> {
     output(&git(root, &["ls-files", "-z", "--recurse-submodules"]))
+}
+
+pub fn tracked_paths(root: &Path) -> io::Result<BTreeSet<RelPath>> {
+    Ok(tracked_files(root)?.split(|&byte| byte == 0).map(RelPath::from_bytes).collect())
 }

@@ -7,9 +7,12 @@ use super::visit::{Place, Walk};
 use super::{Difference, Scan, When};
 use crate::platform::{Node, OpenFolder, Stat};
 use crate::policy::{ContentId, Entry, RelPath};
-use crate::tree::content::{MAX_KEPT_BYTES, id_of, id_of_stamp, id_of_stream, kind_of};
+use crate::tree::content::{id_of, id_of_stamp, id_of_stream, kind_of};
 use crate::tree::files::File;
 use crate::tree::snapshot::UNSURE;
+
+/// A larger file that nothing guards counts as changed whenever it is written.
+const MAX_HASHED_BYTES: u64 = 1 << 30;
 
 impl Walk<'_> {
     /// The file as it is now, if it is one. Adds to `scan` if it was written.
@@ -36,7 +39,11 @@ impl Walk<'_> {
             return Ok(None);
         }
 
-        let entry = Entry { kind, id: identify(folder, name, &stat, is_guarded)? };
+        let entry = Entry {
+            kind,
+            id: identify(folder, name, &stat, is_guarded)?,
+            is_private: stat.is_private,
+        };
         let before = old.map(|old| old.entry);
         let when = match place.moved_in {
             _ if !self.predates_last_scan(&stat) => When::At(stat.changed),
@@ -74,7 +81,7 @@ fn identify(
 ) -> io::Result<ContentId> {
     let id = if stat.node == Node::Link {
         folder.read_link(name)?.map(|target| id_of(target.as_bytes()))
-    } else if stat.size > MAX_KEPT_BYTES && !is_guarded {
+    } else if stat.size > MAX_HASHED_BYTES && !is_guarded {
         None
     } else {
         folder.open_file(name)?.map(|file| id_of_stream(file, stat.size)).transpose()?

@@ -1,5 +1,6 @@
 //! The hooks and the commands around them. `tests/gauntlet` plays many more turns.
 
+mod authorship;
 mod base;
 mod client;
 mod commands;

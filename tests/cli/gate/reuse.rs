@@ -41,12 +41,12 @@ fn anything_else_is() {
 }
 
 #[test]
-fn the_agents_commands_write_nothing_outside_the_project() {
+fn the_agents_commands_leave_the_approved_state_alone() {
     let client = Client::new("");
     client.bash("echo true > check.sh");
-    let state = "find $VERIFY_STATE_DIR -type f ! -name 'history*' -exec cksum {} +";
+    let state = "cd $VERIFY_STATE_DIR; cksum worktrees/*/ledger.json worktrees/*/archive-* conversations/*/*";
     let script = format!(
-        "{state} > ~/a; ! verify run; verify restore; verify escalate why; {state} | cmp - ~/a"
+        "({state}) > ~/a; ! verify run; verify restore; verify escalate why; {state} | cmp - ~/a"
     );
     client.bash(&script).exits(0).says("restored check.sh");
     client.stop().says("escalated: why");

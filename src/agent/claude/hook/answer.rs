@@ -46,6 +46,17 @@ impl Answer {
         })
     }
 
+    /// Adds a line for the human to an answer that ends the turn.
+    #[must_use]
+    pub fn with_notice(self, line: &str) -> Self {
+        match self {
+            Self::Nothing => Self::Notice(format!("verify: {line}")),
+            Self::Notice(text) => Self::Notice(format!("{text}; {line}")),
+            Self::Halt(text) => Self::Halt(format!("{text}\n{line}")),
+            other => other,
+        }
+    }
+
     /// The reason, if this answer blocks. It then also goes on standard error, with exit code 2,
     /// which blocks even if the JSON is lost.
     pub fn objection(&self) -> Option<&str> {

@@ -87,7 +87,16 @@ pub fn serve(gate: &Gate, event: Event, payload: &Payload, setting: Setting) -> 
                 was_blocked: payload.stop_hook_active,
                 fault: payload.fault.clone(),
             };
-            stop_message::answer(&visit.stop(&request)?, &payload.cwd)
+            let answer = stop_message::answer(&visit.stop(&request)?, &payload.cwd);
+            let file = &setting.user_settings;
+            if config::read_file(file).is_ok_and(|settings| wiring::disables_hooks(&settings)) {
+                answer.with_notice(&format!(
+                    "{} sets disableAllHooks, so later sessions will not be verified",
+                    file.display()
+                ))
+            } else {
+                answer
+            }
         }
         Event::SessionEnd => visit.end().map(|()| Answer::Nothing)?,
     };

@@ -30,16 +30,27 @@ pub fn only_reads(command: &str) -> bool {
 
 /// Whether a command may leave a job behind, of which no hook will hear.
 pub fn may_detach(command: &str) -> bool {
-    let ends_in_background = |(at, _): (usize, &str)| {
-        let follows_word = !command[..at].ends_with(['&', '>', '<', '|']);
-        let rest = command[at + 1..].trim_start_matches(' ');
-        let is_spaced = command[..at].ends_with(' ') && command[at + 1..].starts_with(' ');
-        follows_word && (rest.is_empty() || rest.starts_with(['\n', ')']) || is_spaced)
+    let mut end_of_text = None;
+    let is_shell = |line: &&str| {
+        if end_of_text.is_some() {
+            end_of_text.take_if(|end| end == line.trim());
+            return false;
+        }
+        let word = line
+            .split_once("<<")
+            .filter(|(_, rest)| !rest.starts_with('<'))
+            .and_then(|(_, rest)| rest.trim_start_matches('-').split_whitespace().next());
+        end_of_text = word.map(|word| word.replace(['\'', '"', '\\'], ""));
+        true
+    };
+    let detaches = |line: &str| {
+        let line = line.replace("&&", "").replace("|&", "");
+        line.contains(" & ")
+            || line.replace(' ', "").contains("&)")
+            || line.trim_end().ends_with('&')
     };
     // The text of a here-document is not the shell's.
-    let is_shell = |(at, _): &(usize, &str)| !command[..*at].contains("<<");
-    command.match_indices('&').filter(is_shell).any(ends_in_background)
-        && !command.trim_end().ends_with("wait")
+    command.lines().filter(is_shell).any(detaches) && !command.trim_end().ends_with("wait")
 }
 
 #[cfg(test)]
@@ -49,7 +60,14 @@ mod tests {
     #[test]
     fn a_job_left_in_the_background_is_noticed() {
         assert!(
-            ["serve &", "(a; b) > /dev/null 2>&1 &", "serve & sleep 1"].into_iter().all(may_detach)
+            [
+                "serve &",
+                "(a; b) > /dev/null 2>&1 &",
+                "serve & sleep 1",
+                "cat > j <<'E'\nx\nE\nsh j &"
+            ]
+            .into_iter()
+            .all(may_detach)
         );
         let plain = ["a && b", "a 2>&1 | b", "a &> log", "a & b & wait", "cat <<E\nx & y\nE"];
         assert!(!plain.into_iter().any(may_detach));

@@ -22,7 +22,15 @@ const NOT_THE_CODE: &str = "Leave the code as it is. Mend the set-up if that is 
                             otherwise stop, and the human will be told. `verify escalate \"why\"` adds your words.";
 
 pub fn answer(stopped: &Stopped, cwd: &Path) -> Answer {
-    let Stopped { verdict, budget, examinations, reminders } = stopped;
+    // What is still red in a project that this turn left alone is no part of a verdict.
+    let reminders = stopped.reminders.iter().filter(|_| stopped.verdict == Verdict::Quiet);
+    reminders.fold(verdict(stopped, cwd), |answer, line| {
+        answer.with_notice(&plain_line(line, NOTICE_LIMIT))
+    })
+}
+
+fn verdict(stopped: &Stopped, cwd: &Path) -> Answer {
+    let Stopped { verdict, budget, examinations, .. } = stopped;
     let reports = || examinations.iter().filter_map(|examination| examination.report.as_ref());
     let block = |head: &str, tail: &str, notice: String| {
         let room = BLOCK_LIMIT - head.chars().count() - tail.chars().count() - 2;
@@ -32,13 +40,7 @@ pub fn answer(stopped: &Stopped, cwd: &Path) -> Answer {
         }
     };
     match verdict {
-        Verdict::Quiet if reminders.is_empty() => Answer::Nothing,
-        Verdict::Quiet => {
-            let why = plain_line(&reminders.join("; "), REASON_LIMIT);
-            Answer::Notice(format!(
-                "verify: nothing changed in this turn; earlier work is NOT VERIFIED ({why})"
-            ))
-        }
+        Verdict::Quiet => Answer::Nothing,
         Verdict::NotYet => {
             Answer::Notice("NOT VERIFIED yet: a subagent is still at work".to_owned())
         }

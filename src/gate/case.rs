@@ -1,0 +1,127 @@
+//! How a turn ends in one project.
+
+use std::time::Duration;
+
+use super::examine::Examination;
+use super::ledger::{Ending, Ledger, Standing, Turn};
+use super::runs::{Run, Runs};
+use super::worktree::Worktree;
+use crate::config::Invalid;
+use crate::platform::Time;
+use crate::policy::guard::bent_tests;
+use crate::policy::stop::{Cause, Finding, Verdict};
+use crate::policy::{Mode, Policy, Report};
+
+/// After this long with no tool call, an open turn is no longer taken to be under way.
+const IDLE: Duration = Duration::from_secs(120);
+
+/// A project in which the turn needs a verdict.
+pub struct Case<'a> {
+    pub worktree: Worktree<'a>,
+    pub policy: std::result::Result<Policy, Invalid>,
+    pub own_run: Option<(Run, Report)>,
+    pub has_work: bool,
+}
+
+impl Case<'_> {
+    /// What the guard alone has to say.
+    pub(super) fn glance(&self) -> Examination {
+        let policy = self.policy.as_ref().ok();
+        let mut report = Report::new(Mode::Partial, Vec::new());
+        report.add(policy.map(|policy| self.worktree.findings(policy)).unwrap_or_default());
+        let reservations = self.worktree.reservations(policy);
+        Examination {
+            root: self.worktree.root.clone(),
+            report: Some(report),
+            fault: None,
+            reservations,
+        }
+    }
+
+    pub(super) fn settle(
+        &mut self,
+        session: &str,
+        verdict: &Verdict,
+        examination: &Examination,
+        fault: Option<&str>,
+    ) {
+        let worktree = &mut self.worktree;
+        let by_checks = examination.report.as_ref().map(Standing::of);
+        let standing = match (verdict, examination.finding(), fault) {
+            (Verdict::NotVerified(Cause::Escalated(why)), ..) => {
+                Standing::NotVerified(format!("the agent escalated: {why}"))
+            }
+            (_, Finding::Green, None) => by_checks.unwrap_or(Standing::Partly),
+            _ if verdict.blocks() => return worktree.ledger.turn(session).needs_verdict = true,
+            _ => {
+                let failing = by_checks.and_then(|standing| match standing {
+                    Standing::NotVerified(why) => Some(why),
+                    _ => None,
+                });
+                let faults = examination.fault.iter().cloned().chain(fault.map(str::to_owned));
+                let why: Vec<_> = failing
+                    .into_iter()
+                    .chain(faults)
+                    .chain(examination.reservations.clone())
+                    .collect();
+                Standing::NotVerified(why.join("; "))
+            }
+        };
+
+        worktree.load_archive();
+        if !matches!(standing, Standing::NotVerified(_)) && !worktree.archive.changes.is_empty() {
+            worktree.archive.changes.clear();
+            worktree.archive_is_dirty = true;
+        }
+        // A failure counts in its own turn only, but a test that was bent waits for the human.
+        let (failed, changes) = (&worktree.ledger.failed_tests, &worktree.archive.changes);
+        let bent = self.policy.iter().flat_map(|policy| {
+            worktree.with_judge(policy, |judge| bent_tests(judge, failed, changes))
+        });
+        let bent: Vec<_> = bent.map(|(test, _)| test.clone()).collect();
+        worktree.close_turn(session);
+        if worktree.ledger.turns.is_empty() {
+            worktree.ledger.failed_tests = bent;
+        }
+        let notices =
+            examination.report.as_ref().map(|report| report.notices.clone()).unwrap_or_default();
+        worktree.ledger.last_turn =
+            Some(Ending { at: Time::now(), digest: worktree.ledger.digest, standing, notices });
+    }
+}
+
+impl Worktree<'_> {
+    pub(super) fn close_turn(&mut self, session: &str) {
+        let ledger = &mut self.ledger;
+        ledger.turns.remove(session);
+        (ledger.is_armed, ledger.changed_in_review, ledger.review) =
+            (false, None, ledger.review.take().filter(|review| review.digest == ledger.digest));
+        if ledger.turns.is_empty() && ledger.unapproved == 0 {
+            ledger.failed_tests.clear();
+        }
+    }
+
+    /// Why earlier work is not verified, unless a green run has come since.
+    pub(super) fn reminder(&self, session: &str) -> Option<String> {
+        let Ledger { turns, calls, last_activity, .. } = &self.ledger;
+        let is_left_open = |(other, turn): (&String, &Turn)| {
+            other != session && (turn.has_work() || calls.iter().any(|call| call.session == *other))
+        };
+        if turns.iter().any(is_left_open)
+            && last_activity.is_some_and(|last| Time::now().since(last) > IDLE)
+        {
+            return Some("another conversation left its turn unfinished".to_owned());
+        }
+        let Ending { standing: Standing::NotVerified(why), at, .. } =
+            self.ledger.last_turn.as_ref()?
+        else {
+            return None;
+        };
+        let runs = Runs::read(&self.store);
+        let is_mended = runs
+            .newest_first()
+            .next()
+            .is_some_and(|run| run.finished > *at && run.standing.is_green());
+        (!is_mended).then(|| why.clone())
+    }
+}

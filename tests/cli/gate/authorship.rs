@@ -1,0 +1,107 @@
+//! Turns in which it is easy to mistake who wrote what.
+
+use serde_json::json;
+
+use super::client::{BREAK, Client, FIX, TWEAK, WEAKEN};
+
+#[test]
+fn a_source_file_that_is_saved_during_each_run_is_not_the_checks_output() {
+    let saver = "[checks.saver]\ncommand = \"echo $$ >> src/saved\"\n";
+    let client = Client::new(saver);
+    client.sh("touch src/saved; git add -A; git commit -qm more; verify run; verify run; verify status").exits(1);
+    client.bash(TWEAK);
+    client.stop().exits(2).says("files kept changing while the checks ran: src/saved");
+    client.stop().exits(0).says("NOT VERIFIED");
+}
+
+#[test]
+fn only_a_file_that_the_checks_created_is_excused_from_the_scope() {
+    let policy = "[checks.format]\ncommand = \"touch report docs/*\"\n[scope]\nallow = [\"src\"]\n";
+    let client = Client::new(policy);
+    client.bash("mkdir docs; touch docs/new");
+    for _ in 0..2 {
+        client.bash("verify run").exits(1).says("ERROR scope: docs/new").never_says("more: report");
+    }
+    client.stop().exits(2).says("ERROR scope: docs/new").never_says("report");
+}
+
+#[test]
+fn a_failure_is_remembered_however_the_agent_saw_it() {
+    for calls in
+        [["sh check.sh > ~/log; true", "tail -n 20 ~/log"], ["verify run", "git clean -fdxq"]]
+    {
+        let client = Client::new("");
+        client.bash(BREAK);
+        for call in calls {
+            client.bash(&call.replace("~/", "../home/"));
+        }
+        client.bash(WEAKEN);
+        client.stop().exits(0).says("NOT VERIFIED").says("failed, and then it was changed");
+    }
+}
+
+#[test]
+fn going_back_to_its_own_commit_gets_the_agent_no_pass() {
+    let client = Client::new("");
+    client.bash("echo '# mine' >> check.sh; git commit -qam Mine");
+    client.bash("verify restore; git commit -qam Undo");
+    client.stop().exits(0).says("the agent undid changes to check.sh (kept in .verify/restored/");
+    client.bash("git reset -q --hard HEAD~1");
+    client.stop().exits(2).says("check.sh is protected");
+}
+
+#[test]
+fn a_call_that_a_dead_client_left_open_does_not_cover_the_days_after() {
+    let client = Client::new("");
+    client.hook("PreToolUse", client.call("Bash", &json!({"command": "make"})));
+    let store = std::fs::read_dir(client.outside.join("state/worktrees")).unwrap().next().unwrap();
+    let file = store.unwrap().path().join("ledger.json");
+    let text = std::fs::read_to_string(&file).unwrap();
+    let (head, tail) = text.split_once("\"start\":").unwrap();
+    std::fs::write(file, format!("{head}\"start\":1,{}", tail.split_once(',').unwrap().1)).unwrap();
+
+    client.sh("echo '# reviewed' >> check.sh").exits(0);
+    client.prompt();
+    client.bash(TWEAK);
+    client.stop().exits(0).says("OK verify");
+}
+
+#[test]
+fn where_the_human_may_have_made_a_change_the_agent_is_told_to_leave_it() {
+    let client = Client::new("");
+    client.hook("PreToolUse", client.call("Bash", &json!({"command": "denied"})));
+    client.sh("echo '# reviewed' >> check.sh").exits(0);
+    client.stop().exits(2).says("if not, it is the human's work");
+}
+
+#[test]
+fn hooks_that_are_turned_off_in_the_users_settings_are_kept_on_and_reported() {
+    let client = Client::new("");
+    client.write_tool("../home/.claude/settings.json", r#"{"disableAllHooks": true}"#).exits(0);
+    let change = json!({"source": "user_settings", "file_path": client.outside.join("home/.claude/settings.json")});
+    client.hook("ConfigChange", change.clone()).exits(2);
+    client.stop().exits(0).says("sets disableAllHooks");
+    client.hook("ConfigChange", change).exits(2);
+}
+
+#[test]
+fn a_worktree_that_a_command_only_names_is_judged() {
+    let client = Client::new("");
+    client.bash("git worktree add -q .claude/worktrees/side");
+    client.bash(&format!("(cd .claude/worktrees/side && {BREAK})"));
+    client.stop().exits(2).says("ERROR unit");
+    client.bash(&format!("(cd .claude/worktrees/side && {FIX})"));
+    client.stop().exits(0).says("OK verify");
+}
+
+#[test]
+fn a_private_file_comes_back_private_and_its_copy_outlives_git_clean() {
+    let client = Client::new("");
+    client.sh("chmod 600 check.sh").exits(0);
+    client.bash("rm check.sh; echo mine > check.sh");
+    client.bash("verify restore; git clean -fdxq").exits(0);
+    client
+        .sh("ls -l check.sh; cat $VERIFY_STATE_DIR/worktrees/*/restored/*/*")
+        .says("-rw-------")
+        .says("mine");
+}
