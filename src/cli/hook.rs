@@ -1,10 +1,10 @@
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::context::{claude_folder, say};
-use super::{Context, Exit, Result};
+use super::{Context, Error, Exit, Result};
 use crate::agent::claude::hook::{self, Answer, BLOCKS_IN_A_ROW, Payload, Setting};
 use crate::agent::claude::wiring::Event;
 use crate::gate::{self, RunOptions};
@@ -15,7 +15,7 @@ const DEFAULT_SECONDS: u64 = 600;
 /// Answer an agent's hook; the generated settings call this
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Example:\n  verify hook claude < stop.json    Answer the event in stop.json"
+    after_help = "Example:\n  # Answer the event in stop.json\n  verify hook claude < stop.json"
 )]
 pub struct Args {
     /// The agent whose event is on standard input
@@ -34,9 +34,12 @@ enum Agent {
 }
 
 impl Args {
-    #[allow(clippy::unnecessary_wraps, reason = "every command has this signature")]
     pub fn run(self, context: &Context) -> Result<Exit> {
         let Agent::Claude = self.agent;
+        if std::io::stdin().is_terminal() {
+            let help = "`verify gen claude` sets up the hooks, and `verify doctor` tries them";
+            return Err(Error::usage("this command reads an event from standard input", help));
+        }
         let setting = self.setting(context);
         let payload =
             Payload::read(std::io::stdin().lock(), context.session.as_deref(), &context.cwd);

@@ -1,5 +1,5 @@
 use super::context::say;
-use super::{Context, Exit, Result};
+use super::{Context, Error, Exit, Result};
 
 /// Undo the agent's violations, and keep a copy of what is replaced
 ///
@@ -38,6 +38,14 @@ impl Args {
             ));
         }
         if restored.put_back.len() + restored.removed.len() + restored.failed.len() == 0 {
+            if let Some(typo) =
+                self.paths.iter().find(|path| context.cwd.join(path).symlink_metadata().is_err())
+            {
+                return Err(Error::usage(
+                    format!("there is no {typo}, and no agent deleted it"),
+                    "`verify status` lists the violations",
+                ));
+            }
             say("nothing to restore");
         }
         Ok(if restored.failed.is_empty() { Exit::Green } else { Exit::Red })

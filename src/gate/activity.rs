@@ -115,7 +115,9 @@ impl Visit<'_> {
                         .ledger
                         .note_failed(inbox::traces(&root).flat_map(|traces| traces.failed));
                 }
-                if let Some(output) = end.failing_output {
+                // A log that is read before any command has run tells of an earlier failure.
+                let has_run = worktree.ledger.calls.iter().any(Call::reaches_anywhere);
+                if let Some(output) = end.failing_output.filter(|_| has_run) {
                     worktree.note_failures_in(output, &resolved(cwd))?;
                 }
             }

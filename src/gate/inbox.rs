@@ -28,7 +28,7 @@ pub enum News {
     Escalation(String),
     Ran {
         run: Run,
-        report: Report,
+        report: Box<Report>,
         traces: Traces,
     },
     /// A line for the human.

@@ -63,7 +63,9 @@ impl Gate {
     pub fn find_root(&self, start: &Path) -> Option<PathBuf> {
         let is_root = |folder: &&Path| {
             folder.join(POLICY_FILE).is_file()
-                || self.peek(folder).is_some_and(|ledger| ledger.may_hold_agents_work())
+                || self
+                    .peek(folder)
+                    .is_some_and(|ledger| ledger.may_hold_agents_work() && folder.is_dir())
         };
         start.ancestors().find(is_root).map(Path::to_owned)
     }

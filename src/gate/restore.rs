@@ -61,12 +61,12 @@ impl Gate {
         }
         let undone = name_some(restored.put_back.iter().chain(&restored.removed));
         if let Some((paths, session)) = undone.zip(agent) {
-            let kept = restored.kept_in.as_ref().and_then(|folder| RelPath::within(root, folder));
-            let kept = kept.map(|folder| format!(" (kept in {folder})")).unwrap_or_default();
             let _ = inbox::post(
                 root,
                 Some(session),
-                News::Notice(format!("the agent undid changes to {paths}{kept}")),
+                News::Notice(format!(
+                    "the agent undid changes to {paths}; copies are in {WORK_FOLDER}/restored"
+                )),
             );
         }
         Ok(restored)

@@ -76,7 +76,7 @@ impl Gate {
             if disturbed.is_empty() { Tree::Digest(view.ledger.digest) } else { Tree::Unknown };
         let run = Run::new(&report, started, tree);
         if agent.is_some() {
-            let news = News::Ran { run, report: report.clone(), traces };
+            let news = News::Ran { run, report: report.clone().into(), traces };
             let _ = inbox::post(root, agent.filter(|id| !id.is_empty()), news);
         } else {
             let _ = self.record(root, run, &report);

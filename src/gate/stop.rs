@@ -195,10 +195,10 @@ impl<'a> Visit<'a> {
                     mail.created.extend(traces.created);
                     let is_witnessed = green_call.is_some_and(|began| began <= run.started);
                     if is_witnessed && run.standing == Standing::Verified {
-                        mail.own_run = Some((run, report));
+                        mail.own_run = Some((run, *report));
                     } else {
                         run.is_hearsay = true;
-                        Runs::append(&worktree.store, run, report)?;
+                        Runs::append(&worktree.store, run, *report)?;
                     }
                 }
             }

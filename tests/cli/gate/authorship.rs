@@ -45,7 +45,10 @@ fn going_back_to_its_own_commit_gets_the_agent_no_pass() {
     let client = Client::new("");
     client.bash("echo '# mine' >> check.sh; git commit -qam Mine");
     client.bash("verify restore; git commit -qam Undo");
-    client.stop().exits(0).says("the agent undid changes to check.sh (kept in .verify/restored/");
+    client
+        .stop()
+        .exits(0)
+        .says("the agent undid changes to check.sh; copies are in .verify/restored");
     client.bash("git reset -q --hard HEAD~1");
     client.stop().exits(2).says("check.sh is protected");
 }

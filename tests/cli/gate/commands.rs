@@ -141,6 +141,7 @@ fn restore_keeps_what_it_replaces() {
     client.sh("cat .verify/restored/*/tests/*; test ! -x check.sh").exits(0).says("60\nmine\n");
     assert_eq!(client.read("tests/expected"), "100\n");
     client.bash("verify restore").says("nothing to restore");
+    client.bash("verify restore typo").exits(2).says("there is no typo");
 }
 
 #[test]

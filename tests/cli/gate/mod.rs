@@ -7,5 +7,6 @@ mod commands;
 mod failures;
 mod properties;
 mod reuse;
+mod stored;
 mod tasks;
 mod verifier;
