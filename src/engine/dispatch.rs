@@ -121,12 +121,13 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
         (self.on_event)(Event::Started(&step.check.name));
         let mut past = self.history.of(step);
         past.passed_on.take_if(|_| !self.may_reuse[at]);
-        let needs: Vec<_> =
-            step.needs.iter().filter_map(|&need| self.done[need].as_ref()?.passed_on).collect();
+        let needs = self.grounds_of_needs(at);
         let is_set_up = self.reused_needs(at).iter().all(|&need| !self.steps[need].may_build());
         let (runner, sender) = (self.runner, self.sender.clone());
         let worker = thread::Builder::new().spawn_scoped(scope, move || {
-            let done = catch_unwind(AssertUnwindSafe(|| runner.run(step, past, &needs, is_set_up)));
+            let done = catch_unwind(AssertUnwindSafe(|| {
+                runner.run(step, past, needs.as_deref(), is_set_up)
+            }));
             let crashed =
                 |_| Some(verdict::could_not_run(step.check, "verify itself failed").into());
             let _ = sender.send(match done.unwrap_or_else(crashed) {
@@ -137,6 +138,13 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
         if let Err(error) = worker {
             self.finish(at, verdict::could_not_run(step.check, &error.to_string()).into());
         }
+    }
+
+    /// Those of all the needed steps that have `inputs`. `None` if one of them is not known.
+    fn grounds_of_needs(&self, at: usize) -> Option<Vec<u128>> {
+        let needs = all_needs(self.steps, at).into_iter();
+        let with_inputs = needs.filter(|&need| !self.steps[need].check.inputs.is_empty());
+        with_inputs.map(|need| self.done[need].as_ref()?.grounds).collect()
     }
 
     /// All that a step needs, directly or not, and that kept an earlier pass.
@@ -191,7 +199,7 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
         self.locks[at] = None;
         let passed = done.result.status == Status::Passed;
         self.schedule.states[at] = if passed { State::Passed } else { State::NotPassed };
-        self.history.note(&self.steps[at], &done.result, done.passed_on);
+        self.history.note(&self.steps[at], &done.result, done.passed_on());
         (self.on_event)(Event::Finished(&done.result));
         self.done[at] = Some(done);
     }

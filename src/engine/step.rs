@@ -26,13 +26,21 @@ pub struct Done {
     pub result: CheckResult,
     /// What a set-up step left running for the checks that need it.
     pub leftovers: Option<Leftovers>,
-    /// The state of its inputs, if the result may be reused.
-    pub passed_on: Option<u128>,
+    /// The state of its inputs, if it has some and they did not change while it ran.
+    pub grounds: Option<u128>,
+}
+
+impl Done {
+    /// Its grounds, if the result may be reused.
+    pub fn passed_on(&self) -> Option<u128> {
+        let is_clean = self.result.status == Status::Passed && !self.result.flaky;
+        self.grounds.filter(|_| is_clean && self.leftovers.is_none())
+    }
 }
 
 impl From<CheckResult> for Done {
     fn from(result: CheckResult) -> Self {
-        Self { result, leftovers: None, passed_on: None }
+        Self { result, leftovers: None, grounds: None }
     }
 }
 
@@ -40,27 +48,31 @@ impl Runner<'_> {
     /// Keeps the pass in `past` if its grounds still hold. `needs` holds those of the needed steps.
     ///
     /// `None` if the step has to run, but is not set up.
-    pub fn run(&self, step: &Step, past: Past, needs: &[u128], is_set_up: bool) -> Option<Done> {
+    pub fn run(
+        &self,
+        step: &Step,
+        past: Past,
+        needs: Option<&[u128]>,
+        is_set_up: bool,
+    ) -> Option<Done> {
         let check = step.check;
         let grounds = || {
             if check.inputs.is_empty() {
                 return None;
             }
             let container = self.entry(step).ok()?.map(|entry| entry.id);
-            reuse::grounds(step, self.request, container.as_deref(), needs)
+            reuse::grounds(step, self.request, container.as_deref(), needs?)
         };
         let before = grounds();
         if before.is_some() && before == past.passed_on {
             let passed = CheckResult::new(&check.name, check.kind, Status::Passed);
             let result = CheckResult { cached: true, tests_run: past.tests_run, ..passed };
-            return Some(Done { passed_on: before, ..result.into() });
+            return Some(Done { grounds: before, ..result.into() });
         } else if !is_set_up {
             return None;
         }
         let done = self.with_log(step, past);
-        let is_clean =
-            done.result.status == Status::Passed && !done.result.flaky && done.leftovers.is_none();
-        Some(Done { passed_on: before.filter(|_| is_clean && grounds() == before), ..done })
+        Some(Done { grounds: before.filter(|_| grounds() == before), ..done })
     }
 
     fn with_log(&self, step: &Step, past: Past) -> Done {
@@ -131,6 +143,6 @@ impl Runner<'_> {
             _ => verdict::judge(step, evidence, past.tests_run),
         };
         let leftovers = leftovers.filter(|_| step.is_needed && result.status == Status::Passed);
-        Done { result, leftovers, passed_on: None }
+        Done { result, leftovers, grounds: None }
     }
 }

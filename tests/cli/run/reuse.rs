@@ -104,11 +104,25 @@ fn a_needed_test_check_keeps_its_pass_while_its_set_up_runs_again() {
 
 #[test]
 fn a_check_is_not_reused_after_the_inputs_of_its_set_up_step_changed() {
-    let test = "[checks.test]\ncommand = 'grep good built'\nneeds = ['unit']\ninputs = ['tests']";
-    let project = counted("cp src/a built", test);
-    project.write("tests/a", "").sh("verify run; verify run").says("unchanged: unit, test");
-    project.write("src/a", "bad");
-    run(&project).exits(1);
+    for (set_up, need) in [
+        ("cp src/a built", "unit"),
+        ("cp src/a built; sleep 600 &", "unit"),
+        ("cp src/a built", "between"),
+    ] {
+        let others = format!(
+            "[checks.between]\ncommand = 'true'\nneeds = ['unit']
+             [checks.test]\ncommand = 'grep good built'\nneeds = ['{need}']\ninputs = ['tests']"
+        );
+        let project = counted(set_up, &others);
+        project.write("tests/a", "").sh("verify run; verify run").says("unchanged: test\n");
+        run(project.write("src/a", "bad")).exits(1);
+    }
+}
+
+#[test]
+fn a_set_up_step_is_reused_with_the_checks_that_need_it() {
+    let test = "[checks.test]\ncommand = 'grep good built'\nneeds = ['unit']\ninputs = ['src']";
+    counted("cp src/a built", test).sh("verify run; verify run").says("unchanged: unit, test\n");
 }
 
 #[test]
