@@ -41,7 +41,7 @@ impl Worktree<'_> {
         } else if !self.ledger.is_armed || self.human_was_here() {
             self.arm()?;
         }
-        self.ledger.calls.push(Call { start: Time::floor(), ..call });
+        self.ledger.calls.push(Call { start: self.floor(), ..call });
         (self.ledger.last_activity, self.ledger.green_call) = (Some(Time::now()), None);
         Ok(None)
     }

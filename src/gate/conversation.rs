@@ -50,7 +50,7 @@ pub struct Visit<'a> {
     pub(super) is_lost: bool,
     stored: Option<Conversation>,
     store: Store,
-    _lock: File,
+    lock: File,
 }
 
 impl Gate {
@@ -78,7 +78,7 @@ impl Gate {
             is_lost: has_past && stored.is_none(),
             stored,
             store,
-            _lock: lock,
+            lock,
         })
     }
 
@@ -168,7 +168,7 @@ impl<'a> Visit<'a> {
     pub fn human_prompt(&mut self) -> Result<()> {
         let now = Time::now();
         self.conversation.attempts.human_prompt();
-        self.conversation.prompted_at = now;
+        self.conversation.prompted_at = Time::exact_floor(&self.lock);
         self.for_each_project(|worktree, visit| {
             let ledger = &mut worktree.ledger;
             // A subagent may still be at work in the background.

@@ -91,7 +91,7 @@ impl Gate {
         if runs.has_unplaced() && runs.verdict_changed() {
             worktree.sync(Depth::Thorough)?;
         }
-        worktree.save()
+        worktree.release()
     }
 
     pub(super) fn run_checks(
@@ -131,7 +131,8 @@ impl Worktree<'_> {
         let (before, phase, digest) = (self.findings(policy), self.phase(), self.ledger.digest);
         let was_quick =
             self.ledger.calls.iter().any(|call| call.reaches_anywhere() && call.end.is_some());
-        let call = Call::new(session, Actor::Checks, phase.locks_tests());
+        let call =
+            Call { start: self.floor(), ..Call::new(session, Actor::Checks, phase.locks_tests()) };
         let (started, began) = (Time::now(), call.start);
         self.ledger.calls.push(call);
         self.release()?;

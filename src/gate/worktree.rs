@@ -83,6 +83,8 @@ impl<'a> Worktree<'a> {
     /// Saves, and lets other hooks in until [`Self::resume`].
     pub fn release(&mut self) -> Result<()> {
         self.save()?;
+        // What changes from here on must not seem to lie within a call that has just ended.
+        self.floor();
         self.lock = None;
         Ok(())
     }
@@ -90,6 +92,12 @@ impl<'a> Worktree<'a> {
     /// Takes up what other hooks stored in the meantime. A read-only view keeps its own.
     pub fn resume(&mut self) -> Result<()> {
         if self.lock.is_none() && self.access == Access::Write { self.acquire() } else { Ok(()) }
+    }
+
+    /// No file that changes from now on will bear an earlier time.
+    pub fn floor(&self) -> Time {
+        let own = self.lock.as_ref().filter(|_| self.access == Access::Write);
+        own.map_or_else(Time::floor, Time::exact_floor)
     }
 
     pub fn lose(&mut self, cause: String) {

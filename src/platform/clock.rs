@@ -1,3 +1,5 @@
+use std::fs::File;
+use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, SystemTime};
 
 use rustix::time::{ClockId, clock_gettime};
@@ -28,6 +30,17 @@ impl Time {
         #[cfg(not(target_os = "linux"))]
         let clock = ClockId::Realtime;
         Self::read(clock)
+    }
+
+    /// Like [`Self::floor`], but exact where the kernel allows, by touching a file of our own.
+    ///
+    /// Since 6.13, Linux gives an exact time to a file that is looked at between two changes, and
+    /// no earlier one to any file after that.
+    pub fn exact_floor(own: &File) -> Self {
+        let touch = || own.set_modified(SystemTime::now()).and_then(|()| own.metadata());
+        let stamped =
+            touch().and_then(|_| touch()).map(|it| Self::new(it.ctime(), it.ctime_nsec()));
+        stamped.unwrap_or_default().min(Self::now()).max(Self::floor())
     }
 
     fn read(clock: ClockId) -> Self {

@@ -108,3 +108,14 @@ fn a_private_file_comes_back_private_and_its_copy_outlives_git_clean() {
         .says("-rw-------")
         .says("mine");
 }
+
+#[test]
+fn a_save_between_two_hooks_is_the_humans() {
+    let client = Client::new("[scope]\nallow = [\"src\"]\n");
+    for round in 0..5 {
+        client.bash(TWEAK);
+        // Older kernels stamp files by a clock that ticks every few milliseconds.
+        client.sh(&format!("sleep 0.01; echo {round} >> README; sleep 0.01")).exits(0);
+        client.stop().exits(0).says("changed by you in mid-turn: README");
+    }
+}
