@@ -50,7 +50,8 @@ impl Gate {
         let mut view = Worktree::open(self, root, Access::ReadOnly)?;
         if !view.ledger.may_hold_agents_work() {
             view.release()?;
-            let started = Time::now();
+            let started =
+                view.store.lock("clock").map_or(Time::floor(), |own| Time::exact_floor(&own));
             let report =
                 self.run_checks(root, &config::load(root)?, view.phase(), options, observer)?;
             // The state may be out of reach. Only `verify status` misses this.

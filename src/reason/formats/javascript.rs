@@ -122,3 +122,31 @@ pub const TAP: Format = Format {
         },
     ],
 };
+
+/// All of AVA's failures stand between two rules, with no head of their own. The first is read.
+pub const AVA: Format = Format {
+    marks: &[
+        Ends.at(
+            &[" passed", " failed"],
+            r"^  (?:(?<passed>\d+) tests? passed|(?<failed>\d+) tests? failed)$",
+        ),
+        Counts.at(&[" skipped"], r"^  (?<skipped>\d+) tests? skipped$"),
+    ],
+    rules: &[Rule {
+        cues: &["  ─"],
+        head: r"^  ─$",
+        requires: r"^  (?:› file://)?[^\s:]+:\d+(?::\d+)?$|^ +at ",
+        details: &[
+            r"\A.*\n\n  (?<test>.+)",
+            r"\A(?:.*\n){1,4}?  (?:› file://)?(?<file>[^\s:]+):(?<line>\d+)$",
+            r"^  › file://(?<file>[^\s:]+):(?<line>\d+):\d+$",
+            r"^  (?<message>\w*Error: .*|Difference.*:|Value (?:is|must) .*:|Function (?:returned|threw).*:)$",
+            r"^  (?:Difference|Value).*:\n\n(?:    .*\n)*?(?<more>(?:  [-+] .*\n){1,4}|  \S.*)",
+        ],
+        frames: FRAMES,
+        kind: Kind::ErrorIf(
+            r"^  (?:Error thrown in test|Rejected promise returned by test|Uncaught exception)",
+        ),
+        ..Rule::TEST
+    }],
+};

@@ -32,6 +32,7 @@ pub static FORMATS: &[Format] = &[
     javascript::JEST,
     javascript::VITEST,
     javascript::TAP,
+    javascript::AVA,
     runners::MOCHA,
     runners::RSPEC_AND_JASMINE,
     runners::MINITEST,

@@ -6,7 +6,7 @@ use super::client::{BREAK, Client, FIX, TWEAK, WEAKEN};
 
 #[test]
 fn a_source_file_that_is_saved_during_each_run_is_not_the_checks_output() {
-    let saver = "[checks.saver]\ncommand = \"echo $$ >> src/saved\"\n";
+    let saver = "[checks.saver]\ncommand = \"sleep 0.01; echo $$ >> src/saved\"\n";
     let client = Client::new(saver);
     client.sh("touch src/saved; git add -A; git commit -qm more; verify run; verify run; verify status").exits(1);
     client.bash(TWEAK);

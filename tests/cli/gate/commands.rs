@@ -223,3 +223,13 @@ fn a_worktree_that_one_command_makes_enters_and_changes_is_judged() {
     client.hook("PostToolUse", call).exits(0);
     client.stop().exits(2).says("In [SANDBOX]/side (").says("tests/expected changed while locked");
 }
+
+#[test]
+fn the_node_preset_locks_the_files_that_runners_find_by_default() {
+    let client = locked();
+    client.write("verify.toml", "extends = [\"node\"]");
+    for test in ["test.js", "test-cart.mjs", "src/cart_test.ts", "spec/cartSpec.js"] {
+        client.write_tool(test, "").exits(2).says("is locked");
+    }
+    client.write_tool("src/latest.js", "").exits(0);
+}
