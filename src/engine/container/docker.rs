@@ -1,6 +1,5 @@
 //! Short calls to the `docker` client, whose faults come back in words that say what to do.
 
-use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -12,6 +11,9 @@ use crate::exec::{Ending, Halt, Invocation, Process};
 /// How long the engine may take to answer a question.
 pub const PATIENCE: Duration = Duration::from_secs(20);
 
+/// The client is a Go program that lives for a moment. These spare it some of its start-up.
+const LEAN_CLIENT: [(&str, &str); 2] = [("GOGC", "800"), ("GOMAXPROCS", "1")];
+
 const START_DAEMON: &str =
     if cfg!(target_os = "macos") { "open -a Docker" } else { "sudo systemctl start docker" };
 
@@ -22,11 +24,15 @@ pub struct Docker<'a> {
 }
 
 pub fn docker<S: Into<String>>(dir: &Path, args: impl IntoIterator<Item = S>) -> Invocation {
+    let args: Vec<String> = args.into_iter().map(Into::into).collect();
+    // Compose would also put these into the files that it reads.
+    let is_compose = args.first().is_some_and(|word| word == "compose");
+    let env = LEAN_CLIENT.iter().filter(|_| !is_compose);
     Invocation {
         program: "docker".into(),
-        args: args.into_iter().map(Into::into).collect(),
+        args,
         dir: dir.to_owned(),
-        env: BTreeMap::new(),
+        env: env.map(|&(name, value)| (name.to_owned(), value.to_owned())).collect(),
         is_client: true,
     }
 }

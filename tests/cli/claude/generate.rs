@@ -174,3 +174,16 @@ fn a_linked_claude_md_stays_a_link() {
     project.sh("ln -s AGENTS.md CLAUDE.md; verify gen claude; test -L CLAUDE.md").exits(0);
     assert!(project.read("AGENTS.md").contains("verify run"));
 }
+
+#[test]
+fn a_quoted_block_and_a_hook_that_the_user_wrote_around_ours_are_kept() {
+    let project = crate::project::Project::new("[checks.unit]\ncommand = \"true\"\n");
+    let notes = "```\n<!-- verify:begin -->\nan example\n<!-- verify:end -->\n```\n";
+    let own = "verify hook claude --event Stop && notify";
+    let settings =
+        serde_json::json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": own}]}]}});
+    project.write("CLAUDE.md", notes).write(".claude/settings.json", settings.to_string());
+    project.sh("verify gen claude; verify gen claude --check; verify gen claude --remove").exits(0);
+    assert_eq!(project.read("CLAUDE.md"), notes);
+    assert!(project.read(".claude/settings.json").contains(own));
+}

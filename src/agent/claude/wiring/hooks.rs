@@ -141,7 +141,8 @@ pub(super) fn is_ours(hook: &Value) -> bool {
     let command = hook["command"].as_str().unwrap_or_default();
     match hook["args"].as_array() {
         Some(args) => command == "verify" && args.starts_with(&["hook".into(), "claude".into()]),
-        None => command.starts_with(CALL),
+        // A line to which the user added commands of their own is theirs.
+        None => command.starts_with(CALL) && command.ends_with("\"$why\""),
     }
 }
 

@@ -57,7 +57,9 @@ fn find(text: &str) -> Result<Option<Range<usize>>, Error> {
     let lines_of = |mark: &'static str| {
         let starts_line = |&at: &usize| {
             let head = text[..at].trim_start_matches(BOM);
-            head.is_empty() || head.ends_with('\n')
+            let fences = |text: &str| text.lines().filter(|line| line.starts_with("```")).count();
+            let is_quoted = fences(head) % 2 == 1 && fences(&text[at..]) > 0;
+            (head.is_empty() || head.ends_with('\n')) && !is_quoted
         };
         text.match_indices(mark).map(|(at, _)| at).filter(starts_line).collect::<Vec<_>>()
     };
