@@ -95,7 +95,10 @@ impl Worktree<'_> {
         let untouched = || Change { approved: *before, ..Change::default() };
         let change = self.archive.changes.entry(path.clone()).or_insert_with(untouched);
         change.current = *after;
-        change.is_doubtful = blame.culprits.iter().all(|call| call.is_open_ended());
+        let ended_before =
+            |call: &Call| matches!(step.when, When::InFolder(_, time) if call.is_over(time));
+        change.is_doubtful =
+            blame.culprits.iter().all(|call| call.is_open_ended() || ended_before(call));
         if blame.culprits.iter().any(|call| call.locks_tests)
             && policy.is_some_and(|policy| policy.guard(path) == Some(Guard::Test))
         {

@@ -1,7 +1,7 @@
 //! A few paths that each call looks at, since a file's time shows only who wrote it last.
 //!
-//! They are the guarded folders and the files that changed last: where a human and an agent are
-//! likeliest to meet. Their number is fixed, so a call costs the same in any tree.
+//! They are the guarded folders and the files that changed last, guarded ones first: where a human
+//! and an agent are likeliest to meet. Their number is fixed, so a call costs the same in any tree.
 
 use std::cmp::Reverse;
 use std::ffi::CString;
@@ -10,31 +10,40 @@ use std::path::Path;
 
 use super::archive::Archive;
 use crate::platform::{Node, OpenFolder, Time};
-use crate::policy::RelPath;
+use crate::policy::{Policy, RelPath};
 use crate::tree::{Difference, When};
 
 const COUNT: usize = u128::BITS as usize;
 const FOLDERS: usize = 48;
+const GUARDED_FILES: usize = 32;
 
-pub fn choose(archive: &Archive, differences: &[Difference], former: &[RelPath]) -> Vec<RelPath> {
+pub fn choose(
+    archive: &Archive,
+    differences: &[Difference],
+    former: &[RelPath],
+    policy: Option<&Policy>,
+) -> Vec<RelPath> {
     let mut written: Vec<_> = (differences.iter())
         .filter_map(|difference| match difference.when {
             When::At(time) | When::Earlier(time) => Some((Reverse(time), &difference.path)),
             _ => None,
         })
         .collect();
-    if written.len() > COUNT {
-        written.select_nth_unstable(COUNT);
-        written.truncate(COUNT);
-    }
-    written.sort_unstable();
+    written.sort_unstable_by_key(|(time, _)| *time);
+    let latest = || {
+        written
+            .iter()
+            .map(|(_, path)| *path)
+            .chain(former)
+            .filter(|file| archive.version(file).is_some())
+    };
+    let guarded = latest().filter(|file| policy.is_some_and(|policy| policy.guard(file).is_some()));
+
     let mut chosen = archive.snapshot.hot_folders(FOLDERS);
-    let files = written.into_iter().map(|(_, path)| path).chain(former);
-    for file in files.filter(|file| archive.version(file).is_some()) {
-        for path in file.parent().into_iter().chain([file.clone()]) {
-            if chosen.len() < COUNT && !chosen.contains(&path) {
-                chosen.push(path);
-            }
+    let files = guarded.take(GUARDED_FILES).chain(latest().take(COUNT));
+    for path in files.flat_map(|file| file.parent().into_iter().chain([file.clone()])) {
+        if chosen.len() < COUNT && !chosen.contains(&path) {
+            chosen.push(path);
         }
     }
     chosen

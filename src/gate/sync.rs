@@ -65,7 +65,12 @@ impl Worktree<'_> {
             return self.sync(depth);
         }
         self.archive_is_dirty |= scan.learned || is_first;
-        let sentinels = sentinels::choose(&self.archive, &scan.differences, &self.ledger.sentinels);
+        let sentinels = sentinels::choose(
+            &self.archive,
+            &scan.differences,
+            &self.ledger.sentinels,
+            policy.as_ref().ok(),
+        );
         scan.differences
             .retain(|difference| !self.archive.own_files.contains_key(&difference.path));
         if self.access == Access::Write {

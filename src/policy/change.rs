@@ -65,7 +65,7 @@ pub struct Change {
     pub brought: Option<Version>,
     /// The checks wrote it, as they would a report.
     pub is_output: bool,
-    /// It changed during a call whose end no hook saw, so the human may have done it.
+    /// No call is known to have been running when it changed, so the human may have done it.
     pub is_doubtful: bool,
 }
 

@@ -119,3 +119,13 @@ fn a_save_between_two_hooks_is_the_humans() {
         client.stop().exits(0).says("changed by you in mid-turn: README");
     }
 }
+
+#[test]
+fn among_many_newer_files_a_tests_author_is_still_known() {
+    let client = Client::new("");
+    client.sh("echo 1 > tests/old; sleep 0.01; mkdir many; cd many; touch $(seq 300)").exits(0);
+    client.bash(TWEAK);
+    client.sh("sleep 0.01; rm tests/old; sleep 0.01").exits(0);
+    client.bash("touch tests/new");
+    client.stop().exits(0).says("changed by you in mid-turn: tests/old");
+}
