@@ -10,6 +10,7 @@ from pathlib import Path
 from harness import EDITED, Repository, fill, medians, print_table
 
 ROUNDS = 5
+MOST_CHECKS = 1000  # the limit of a policy
 
 
 class Weighed(Repository):
@@ -53,7 +54,7 @@ def locked(repo: Repository, scale: int) -> None:
 
 def many_checks(repo: Repository, scale: int) -> None:
     fill(repo.root / "src", 1000)
-    repo.checks = {f"check{n}": repo.checks["check0"] for n in range(200 * scale)}
+    repo.checks = {f"check{n}": repo.checks["check0"] for n in range(min(200 * scale, MOST_CHECKS))}
 
 
 def copy_of(source: Path) -> Callable[[Repository, int], None]:
@@ -118,7 +119,7 @@ def main() -> None:
         f"{100_000 * scale:,} files": plain,
         f"{200_000 * scale:,} ignored": ignored,
         f"{20_000 * scale:,} locked tests, {400 * scale:,} MB of fixtures": locked,
-        f"{200 * scale:,} checks": many_checks,
+        f"{min(200 * scale, MOST_CHECKS):,} checks": many_checks,
     }
     if options.checkout:
         inputs[options.checkout.name] = copy_of(options.checkout)
