@@ -39,9 +39,7 @@ impl Gate {
         for (path, change) in &mut changes {
             change.is_output = !before.contains_key(path);
         }
-        let is_setup = |path: &RelPath| {
-            policy.files.contains(path) || self.wiring.paths().any(|own| own == *path)
-        };
+        let is_setup = |path: &RelPath| policy.files.contains(path) || self.wiring.includes(path);
         let vault = Vault::new(root, self.store.worktree(root).path("copies"));
         let judge = Judge {
             policy: &policy,

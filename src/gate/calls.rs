@@ -128,8 +128,7 @@ impl Worktree<'_> {
 
     /// Notes what `path` holds now, and keeps a copy, unless it is too large for that.
     fn glimpse(&mut self, path: &RelPath) -> Result<Version> {
-        let is_own = self.ledger.policy_files.contains_key(path)
-            || self.gate.wiring.paths().any(|own| own == *path);
+        let is_own = self.ledger.policy_files.contains_key(path) || self.gate.wiring.includes(path);
         let (version, changed) = match look_at(&path.under(&self.root), is_own)? {
             Some((seen, Some(bytes))) => {
                 self.vault.keep_bytes(seen.entry.id, &bytes)?;

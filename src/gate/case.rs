@@ -8,7 +8,6 @@ use super::runs::{Run, Runs};
 use super::worktree::Worktree;
 use crate::config::Invalid;
 use crate::platform::Time;
-use crate::policy::guard::bent_tests;
 use crate::policy::stop::{Cause, Finding, Verdict};
 use crate::policy::{Mode, Policy, Report};
 
@@ -74,10 +73,7 @@ impl Case<'_> {
             worktree.archive_is_dirty = true;
         }
         // A failure counts in its own turn only, but a test that was bent waits for the human.
-        let (failed, changes) = (&worktree.ledger.failed_tests, &worktree.archive.changes);
-        let bent = self.policy.iter().flat_map(|policy| {
-            worktree.with_judge(policy, |judge| bent_tests(judge, failed, changes))
-        });
+        let bent = self.policy.iter().flat_map(|policy| worktree.bent_tests(policy));
         let bent: Vec<_> = bent.map(|(test, _)| test.clone()).collect();
         worktree.close_turn(session);
         if worktree.ledger.turns.is_empty() {

@@ -94,6 +94,11 @@ impl Gate {
 }
 
 impl<'a> Visit<'a> {
+    /// The project that the agent stands in, or else the one that the client started in.
+    pub(super) fn main_root(&self) -> Option<&Path> {
+        self.here.as_deref().or(self.home.as_deref())
+    }
+
     /// The project that the agent stands in, then the others that the conversation knows.
     pub(super) fn roots(&self) -> Vec<PathBuf> {
         let others = self
@@ -194,7 +199,7 @@ impl<'a> Visit<'a> {
     pub fn task_ended(&mut self, call_id: Option<&str>) -> Result<()> {
         self.for_each_project(|worktree, visit| {
             let is_it = |call: &Call| Some(call.id.as_str()) == call_id;
-            let is_its_place = Some(&worktree.root) == visit.here.as_ref().or(visit.home.as_ref());
+            let is_its_place = visit.main_root() == Some(&worktree.root);
             if worktree.ledger.calls.iter().any(is_it) {
                 worktree.ledger.end_calls(is_it);
             } else if is_its_place && worktree.ledger.generation > 0 {

@@ -117,6 +117,6 @@ fn is_guarded(judge: &Judge, path: &RelPath, breaks_ratchet: bool) -> bool {
     let policy = judge.policy;
     policy.guard(path).is_some_and(|guard| guard != Guard::Watched)
         || !policy.scope.permits(path)
-        || judge.wiring.paths().any(|own| own == *path)
+        || judge.wiring.includes(path)
         || (breaks_ratchet && policy.ratchets.iter().any(|ratchet| ratchet.paths.covers(path)))
 }

@@ -146,7 +146,7 @@ impl Worktree<'_> {
                 for (path, _, version) in
                     git::changed_between(&self.root, from, to).unwrap_or_default()
                 {
-                    let mut way_up = std::iter::successors(Some(path.clone()), RelPath::parent);
+                    let mut way_up = path.ancestors();
                     if !way_up.find_map(|at| authors.get(&at)).is_some_and(is_own) {
                         brought.insert(path, version);
                     }

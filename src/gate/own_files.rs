@@ -98,7 +98,7 @@ impl Worktree<'_> {
 
 /// When `path` went, going by the nearest folder above it that is still there.
 pub fn when_gone(root: &Path, path: &RelPath) -> When {
-    let mut above = std::iter::successors(path.parent(), RelPath::parent);
+    let mut above = path.ancestors().skip(1);
     let time = |folder: RelPath| {
         let stat = Stat::of(&folder.under(root), true).ok()??;
         Some(When::InFolder(folder, stat.changed))

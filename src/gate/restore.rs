@@ -86,7 +86,7 @@ impl Worktree<'_> {
         // Policy and wiring may lie behind links by design. For the rest, a link on the way is
         // the agent's, and writing through it would change a file somewhere else.
         let is_own = self.archive.own_files.contains_key(path);
-        let above = std::iter::successors(path.parent(), RelPath::parent).filter(|_| !is_own);
+        let above = path.ancestors().skip(1).filter(|_| !is_own);
         let is_in_the_way = |folder: &RelPath| {
             folder.under(&self.root).symlink_metadata().is_ok_and(|it| !it.is_dir())
         };

@@ -1,5 +1,7 @@
 //! The verifier's verdict, and the tree that it holds for.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::sync::Depth;
@@ -36,7 +38,7 @@ impl Visit<'_> {
         &mut self,
         act: impl FnOnce(&mut Worktree) -> T,
     ) -> Result<Option<T>> {
-        let Some(root) = self.here.clone().or_else(|| self.home.clone()) else { return Ok(None) };
+        let Some(root) = self.main_root().map(Path::to_owned) else { return Ok(None) };
         let mut worktree = self.open(&root)?;
         self.enter(&mut worktree);
         worktree.sync(Depth::Thorough)?;

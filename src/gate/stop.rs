@@ -125,7 +125,7 @@ impl<'a> Visit<'a> {
                 || (is_delegated && request.subagent_running);
             is_mine(call) && !may_run
         });
-        let is_home = Some(root) == self.here.as_deref().or(self.home.as_deref());
+        let is_home = self.main_root() == Some(root);
         let is_task = |call: &Call| is_mine(call) && call.in_background && call.end.is_none();
         if request.shell_running && is_home && !worktree.ledger.calls.iter().any(is_task) {
             let start = worktree

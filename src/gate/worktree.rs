@@ -7,8 +7,8 @@ use super::archive::Archive;
 use super::ledger::Ledger;
 use super::{Gate, Result};
 use crate::platform::Time;
-use crate::policy::guard::{Audience, Findings, Judge, bent_tests};
-use crate::policy::{Phase, Policy};
+use crate::policy::guard::{Audience, FailedTest, Findings, Judge, bent_tests};
+use crate::policy::{Phase, Policy, RelPath};
 use crate::state::Store;
 use crate::tree::Vault;
 
@@ -171,6 +171,11 @@ impl<'a> Worktree<'a> {
         self.with_judge(policy, |judge| judge.judge(&self.archive.changes))
     }
 
+    pub fn bent_tests(&self, policy: &Policy) -> Vec<(&FailedTest, &RelPath)> {
+        let (failed, changes) = (&self.ledger.failed_tests, &self.archive.changes);
+        self.with_judge(policy, |judge| bent_tests(judge, failed, changes))
+    }
+
     /// What only a human can clear, one line each.
     pub fn reservations(&self, policy: Option<&Policy>) -> Vec<String> {
         let lost = self.ledger.lost.iter().map(|cause| {
@@ -178,10 +183,7 @@ impl<'a> Worktree<'a> {
                 "verify's state was lost ({cause}), so the guard cannot tell what the agent changed"
             )
         });
-        let bent = policy.into_iter().flat_map(|policy| {
-            let (failed, changes) = (&self.ledger.failed_tests, &self.archive.changes);
-            self.with_judge(policy, |judge| bent_tests(judge, failed, changes))
-        });
+        let bent = policy.into_iter().flat_map(|policy| self.bent_tests(policy));
         let bent = bent.map(|(test, path)| {
             let is_gone = self.archive.version(path).is_none();
             let what = if is_gone { "taken out of" } else { "changed in" };

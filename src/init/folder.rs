@@ -1,7 +1,6 @@
 //! Questions about one folder of the project.
 
 use std::collections::BTreeSet;
-use std::iter::successors;
 use std::path::Path;
 use std::time::Duration;
 
@@ -33,7 +32,7 @@ impl<'a> Folder<'a> {
 
     /// The project's folders down to `depth`, each before those inside it.
     pub fn subfolders(&self, depth: usize) -> impl Iterator<Item = Self> {
-        let parents = self.files.iter().flat_map(|file| successors(file.parent(), RelPath::parent));
+        let parents = self.files.iter().flat_map(|file| file.ancestors().skip(1));
         let near: BTreeSet<_> =
             parents.filter(|path| path.as_str().split('/').count() <= depth).collect();
         near.into_iter().map(|path| Self { path, ..self.clone() })
@@ -41,7 +40,7 @@ impl<'a> Folder<'a> {
 
     /// This folder and those above it, each with the way there: nothing, `../` and so on.
     pub fn upward(&self) -> impl Iterator<Item = (Self, String)> {
-        let paths = successors(Some(self.path.clone()), RelPath::parent).enumerate();
+        let paths = self.path.ancestors().enumerate();
         paths.map(|(steps, path)| (Self { path, ..self.clone() }, "../".repeat(steps)))
     }
 

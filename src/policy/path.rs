@@ -112,6 +112,11 @@ impl RelPath {
         (!self.is_root()).then(|| Self(self.0[..end].to_owned()))
     }
 
+    /// This path, then each folder above it up to the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), Self::parent)
+    }
+
     /// Whether this is `folder` or lies below it.
     pub fn starts_with(&self, folder: &Self) -> bool {
         is_at_or_below(&self.0, &folder.0)

@@ -2,7 +2,6 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
-use std::iter;
 use std::path::Path;
 
 use super::Site;
@@ -99,7 +98,7 @@ impl<'a> Paths<'a> {
             let inside = |root: &String| printed.strip_prefix(root.as_str())?.strip_prefix('/');
             self.roots().iter().filter_map(inside).map(RelPath::new).collect()
         } else {
-            let folders = iter::successors(Some(self.site.dir.clone()), RelPath::parent);
+            let folders = self.site.dir.ancestors();
             folders.map(|folder| folder.join(printed)).collect()
         };
         paths.retain(|path| !path.is_outside() && !path.is_root());

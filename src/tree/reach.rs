@@ -100,7 +100,7 @@ pub(super) fn is_cache(path: &RelPath) -> bool {
 
 /// Whether `path` can never count as a change.
 pub fn lies_in_cache(path: &RelPath) -> bool {
-    std::iter::successors(Some(path.clone()), RelPath::parent).any(|path| is_cache(&path))
+    path.ancestors().any(|path| is_cache(&path))
 }
 
 /// Whether `name` shows that it holds installed packages, build output or another worktree.

@@ -27,6 +27,10 @@ pub struct Wiring {
 }
 
 impl Wiring {
+    pub fn includes(&self, path: &RelPath) -> bool {
+        self.settings.contains(&path.as_str()) || self.files.contains(&path.as_str())
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = RelPath> + use<> {
         self.settings.iter().chain(self.files).map(|path| RelPath::new(path))
     }

@@ -46,7 +46,7 @@ proptest! {
         let set = set(&glob);
         let plain = compile(&set.patterns()[0].globs()[0]).unwrap().compile_matcher();
         for path in paths.iter().map(|path| RelPath::new(path)) {
-            let way_up: Vec<_> = std::iter::successors(Some(path.clone()), RelPath::parent).filter(|at| !at.is_root()).collect();
+            let way_up: Vec<_> = path.ancestors().filter(|at| !at.is_root()).collect();
             let covered = way_up.iter().any(|at| plain.is_match(at.as_str()));
             prop_assert_eq!(set.covers(&path), covered, "{}", path);
             for folder in &way_up[1..] {
