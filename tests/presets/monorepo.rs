@@ -7,7 +7,9 @@ fn each_team_has_its_own_checks_and_rules() {
     let sample = Sample::new(&[], COPY, "unittest, node-test");
     let wrong_price = "sed -i 's/(2)/(1)/' web/src/price.js";
     sample.reports(wrong_price, "node-test", &["shows two decimals", "web/test/price.test.js:7"]);
-    let halve = "sed -i 's,// 100,// 200,' api/billing/invoice.py";
+    // Python's bytecode cache cannot see an edit that keeps the size and the second.
+    let halve = "touch -r api/billing/invoice.py ../then
+        sed -i 's,// 100,// 200,' api/billing/invoice.py && touch -r ../then api/billing/invoice.py";
     sample.reports(halve, "unittest", &["api/tests/test_invoice.py:8"]);
     sample.catches(
         halve,
