@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use super::container::Entry;
 use super::junit_file::{Junit, JunitFile};
-use super::missing_tool;
 use super::plan::Step;
 use super::verdict::Evidence;
+use super::{missing_tool, symfony_cache};
 use crate::exec::{Ending, Halt, Invocation, Leftovers, Log, Process};
 use crate::policy::{Check, RelPath};
 use crate::reason::{self, Reading, Site};
@@ -79,7 +79,7 @@ fn on_host(step: &Step, root: &Path) -> Result<Invocation, String> {
     if !dir.is_dir() {
         return Err(format!("its folder {} does not exist; correct `dir`", step.check.dir));
     }
-    Ok(Invocation::on_host(step.command, &dir, &step.check.env))
+    Ok(Invocation::on_host(&symfony_cache::command(step, root), &dir, &step.check.env))
 }
 
 fn take_output(

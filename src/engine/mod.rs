@@ -14,6 +14,7 @@ mod reuse;
 mod run;
 mod schedule;
 mod step;
+mod symfony_cache;
 mod verdict;
 
 use std::num::NonZeroUsize;

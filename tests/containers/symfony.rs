@@ -41,6 +41,22 @@ fn each_check_runs_in_the_service_and_names_its_fault() {
     }
 }
 
+#[test]
+fn an_edit_in_the_second_of_the_last_cache_write_is_seen() {
+    let shop = shop();
+    let break_config = "sed -i 's/: 20/: [20]/' config/services.yaml";
+    for (warm_up, cache, check) in [
+        ("php bin/console lint:container", "dev/*Container.xml", "container"),
+        ("vendor/bin/phpunit", "test/*Container.php", "phpunit"),
+    ] {
+        let inside = |script: &str| format!("docker compose exec -T php sh -c '{script}'");
+        let warm_up = inside(&format!("rm -rf var/cache; {warm_up}"));
+        let same_second = inside(&format!("touch -r var/cache/{cache} config/services.yaml"));
+        shop.sh(&format!("git checkout -q .; {warm_up}; {break_config}; {same_second}")).exits(0);
+        shop.sh(&format!("verify run {check}")).exits(1).says(&format!("ERROR {check}: "));
+    }
+}
+
 const NEW_TEST: &str = r"<?php
 
 namespace App\Tests\Unit;

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::docker::docker;
 use super::mounts::Place;
 use crate::engine::plan::Step;
+use crate::engine::symfony_cache;
 use crate::exec::{Invocation, argv};
 
 const SCRIPT: &str = include_str!("relay.sh");
@@ -33,7 +34,7 @@ pub fn running(
     let spare = if step.is_needed { "spare" } else { "" };
     let script = [SCRIPT, "sh", &place.workdir, proof.unwrap_or_default(), spare];
     let mut invocation = shell(step.user(), id, variables, &script, root);
-    invocation.args.extend(argv(step.command));
+    invocation.args.extend(argv(&symfony_cache::command(step, root)));
     invocation
 }
 
