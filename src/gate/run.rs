@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Instant;
 
+use super::booking::Tally;
 use super::inbox::{self, News, Traces};
 use super::ledger::{Actor, Call};
 use super::outputs::{Write, Writes};
@@ -132,20 +133,16 @@ impl Worktree<'_> {
         let (before, phase, digest) = (self.findings(policy), self.phase(), self.ledger.digest);
         let was_quick =
             self.ledger.calls.iter().any(|call| call.reaches_anywhere() && call.end.is_some());
-        let call =
-            Call { start: self.floor(), ..Call::new(session, Actor::Checks, phase.locks_tests()) };
-        let (started, began) = (Time::now(), call.start);
-        self.ledger.calls.push(call);
-        self.release()?;
-        let ran = self.gate.run_checks(&self.root, policy, phase, options, observer);
-        self.resume()?;
-        self.ledger.end_calls(|call| call.actor == Actor::Checks && call.start == began);
-        if ran.is_err() {
-            self.save()?;
+        let started = Time::now();
+        let (mut report, mut tally) = self.run_then_scan(policy, session, options, observer)?;
+        if tally.cleared_stale_cache {
+            // The checks ran older code than the tree holds.
+            let options = RunOptions { reuse: false, ..options.clone() };
+            let first_writes = tally.by_checks;
+            (report, tally) = self.run_then_scan(policy, session, &options, observer)?;
+            tally.by_checks.extend(first_writes);
         }
-        let mut report = ran?;
-
-        let written = self.sync(Depth::Thorough)?.tally.by_checks;
+        let written = tally.by_checks;
         let failures: Vec<_> =
             report.checks.iter().flat_map(|check| check.failures.clone()).collect();
         let failed = failed_tests(&failures, phase, |path| self.archive.version(path));
@@ -172,6 +169,27 @@ impl Worktree<'_> {
                 .for_each(|check| check.already_failing = runs.knew_of(check, digest));
         }
         Ok(Trial { report, started, disturbed, traces: Traces { failed, created } })
+    }
+
+    /// Lets other hooks in while the checks run, and books what changes meanwhile to the checks.
+    fn run_then_scan(
+        &mut self,
+        policy: &Policy,
+        session: &str,
+        options: &RunOptions,
+        observer: Observer,
+    ) -> Result<(Report, Tally)> {
+        let (phase, start) = (self.phase(), self.floor());
+        let call = Call::new(session, Actor::Checks, phase.locks_tests());
+        self.ledger.calls.push(Call { start, ..call });
+        self.release()?;
+        let ran = self.gate.run_checks(&self.root, policy, phase, options, observer);
+        self.resume()?;
+        self.ledger.end_calls(|call| call.actor == Actor::Checks && call.start == start);
+        if ran.is_err() {
+            self.save()?;
+        }
+        Ok((ran?, self.sync(Depth::Thorough)?.tally))
     }
 
     /// Adds the guard's findings. What the checks ran on counts, even if they then undid it.

@@ -11,7 +11,7 @@ use super::worktree::{Access, Worktree};
 use crate::config::Invalid;
 use crate::platform::Time;
 use crate::policy::{Policy, Protect};
-use crate::tree::{Reach, Survey};
+use crate::tree::{Reach, Survey, remove_stale_bytecode};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
@@ -80,6 +80,8 @@ impl Worktree<'_> {
         if is_first {
             tally.by_human = scan.differences;
         } else {
+            let written = scan.differences.iter().map(|difference| &difference.path);
+            tally.cleared_stale_cache = remove_stale_bytecode(&self.root, written);
             for difference in scan.differences {
                 self.book(difference, &calls, policy.as_ref().ok(), &mut tally);
             }

@@ -1,5 +1,6 @@
 //! Snapshots of the project, and the only place that calls git.
 
+mod bytecode;
 mod content;
 mod files;
 mod fingerprint;
@@ -10,6 +11,7 @@ mod snapshot;
 mod vault;
 mod walk;
 
+pub use bytecode::remove_stale_bytecode;
 pub use content::{Sighting, id_of, look_at, write_version};
 pub use fingerprint::{fingerprint, weigh};
 pub use reach::{Reach, lies_in_cache};
