@@ -8,7 +8,7 @@ use super::runs::{Run, Runs};
 use super::worktree::Worktree;
 use crate::config::Invalid;
 use crate::platform::Time;
-use crate::policy::stop::{Cause, Finding, Verdict};
+use crate::policy::stop::{Cause, Verdict};
 use crate::policy::{Mode, Policy, Report};
 
 /// After this long with no tool call, an open turn is no longer taken to be under way.
@@ -37,6 +37,7 @@ impl Case<'_> {
         }
     }
 
+    /// `fault` is what was wrong with the request itself.
     pub(super) fn settle(
         &mut self,
         session: &str,
@@ -44,29 +45,23 @@ impl Case<'_> {
         examination: &Examination,
         fault: Option<&str>,
     ) {
-        let worktree = &mut self.worktree;
-        let by_checks = examination.report.as_ref().map(Standing::of);
-        let standing = match (verdict, examination.finding(), fault) {
-            (Verdict::NotVerified(Cause::Escalated(why)), ..) => {
+        let standing = match verdict {
+            Verdict::NotVerified(Cause::Escalated(why)) => {
                 Standing::NotVerified(format!("the agent escalated: {why}"))
             }
-            (_, Finding::Green, None) => by_checks.unwrap_or(Standing::Partly),
-            _ if verdict.blocks() => return worktree.ledger.turn(session).needs_verdict = true,
-            _ => {
-                let failing = by_checks.and_then(|standing| match standing {
-                    Standing::NotVerified(why) => Some(why),
-                    _ => None,
-                });
-                let faults = examination.fault.iter().cloned().chain(fault.map(str::to_owned));
-                let why: Vec<_> = failing
-                    .into_iter()
-                    .chain(faults)
-                    .chain(examination.reservations.clone())
-                    .collect();
-                Standing::NotVerified(why.join("; "))
-            }
+            _ => examination.standing(fault),
         };
+        // A block on behalf of another project does not keep a green one open.
+        if verdict.blocks() && matches!(standing, Standing::NotVerified(_)) {
+            self.worktree.ledger.turn(session).needs_verdict = true;
+        } else {
+            let notices = examination.report.iter().flat_map(|report| report.notices.clone());
+            self.end_turn(session, standing, notices.collect());
+        }
+    }
 
+    fn end_turn(&mut self, session: &str, standing: Standing, notices: Vec<String>) {
+        let worktree = &mut self.worktree;
         worktree.load_archive();
         if !matches!(standing, Standing::NotVerified(_)) && !worktree.archive.changes.is_empty() {
             worktree.archive.changes.clear();
@@ -79,8 +74,6 @@ impl Case<'_> {
         if worktree.ledger.turns.is_empty() {
             worktree.ledger.failed_tests = bent;
         }
-        let notices =
-            examination.report.as_ref().map(|report| report.notices.clone()).unwrap_or_default();
         worktree.ledger.last_turn =
             Some(Ending { at: Time::now(), digest: worktree.ledger.digest, standing, notices });
     }

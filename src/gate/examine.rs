@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::ledger::Standing;
 use super::run::Trial;
 use super::runs::{Run, Runs, Tree};
 use super::worktree::Worktree;
@@ -31,6 +32,20 @@ impl Examination {
             Some(Outcome::Green) if self.reservations.is_empty() => Finding::Green,
             Some(Outcome::Green) => Finding::NeedsHuman,
         }
+    }
+
+    /// What stands if the turn ends now. `other_fault` lies outside this project.
+    pub(super) fn standing(&self, other_fault: Option<&str>) -> Standing {
+        let failing = match self.report.as_ref().map(Standing::of) {
+            Some(Standing::NotVerified(why)) => Some(why),
+            Some(passed) if self.finding() == Finding::Green && other_fault.is_none() => {
+                return passed;
+            }
+            _ => None,
+        };
+        let faults = [failing.as_deref(), self.fault.as_deref(), other_fault].into_iter().flatten();
+        let why: Vec<_> = faults.chain(self.reservations.iter().map(String::as_str)).collect();
+        Standing::NotVerified(why.join("; "))
     }
 }
 

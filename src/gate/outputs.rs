@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::worktree::Worktree;
 use crate::policy::RelPath;
-use crate::tree::git;
+use crate::tree::git::Tracked;
 
 /// What became of a file while the checks ran.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,9 +24,9 @@ impl Worktree<'_> {
         let changed = writes.iter().filter(|(_, write)| **write != Write::SameBytes);
         let (old, new): (BTreeSet<_>, BTreeSet<_>) =
             changed.map(|(path, _)| path.clone()).partition(|path| known.contains(path));
-        let tracked = (!new.is_empty()).then(|| git::tracked_paths(&self.root).ok()).flatten();
+        let tracked = (!new.is_empty()).then(|| Tracked::list(&self.root).ok()).flatten();
         let may_be_output = |path: &&RelPath| match &tracked {
-            Some(tracked) => !tracked.contains(*path),
+            Some(tracked) => !tracked.sorted().contains(*path),
             None => writes[*path] == Write::Created,
         };
         self.archive.outputs =

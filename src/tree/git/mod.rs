@@ -5,18 +5,18 @@ mod diff;
 mod excludes;
 mod history;
 mod repository;
+mod tracked;
 
-use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
-use crate::policy::RelPath;
 pub use blobs::Blobs;
 pub(super) use blobs::stored_blobs;
 pub use diff::{changed_between, changed_since, filtered_ids, submodule_files};
 pub use excludes::{exclude, is_ignored};
 pub use history::{Commit, Move, is_shallow, last_commits, merge_base, moves, own_email, resolve};
 pub use repository::Repository;
+pub use tracked::Tracked;
 
 use crate::platform::REPOSITORY_VARIABLES;
 
@@ -39,13 +39,4 @@ fn output(command: &duct::Expression) -> io::Result<Vec<u8>> {
 
 fn text(root: &Path, args: &[&str]) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&output(&git(root, args))?).trim_end().to_owned())
-}
-
-/// The tracked paths, each ending in NUL.
-pub(super) fn tracked_files(root: &Path) -> io::Result<Vec<u8>> {
-    output(&git(root, &["ls-files", "-z", "--recurse-submodules"]))
-}
-
-pub fn tracked_paths(root: &Path) -> io::Result<BTreeSet<RelPath>> {
-    Ok(tracked_files(root)?.split(|&byte| byte == 0).map(RelPath::from_bytes).collect())
 }

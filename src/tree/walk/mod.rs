@@ -12,7 +12,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::git::Repository;
+use super::git::{Repository, Tracked};
 use super::ignores::{OuterRules, Rules};
 use super::reach::{Reach, Standing, lies_in_cache};
 use super::snapshot::Snapshot;
@@ -137,8 +137,8 @@ impl Snapshot {
         review: bool,
         tracked: &OnceLock<Tracked>,
     ) -> io::Result<Scan> {
-        let repository = self.repository.as_ref();
-        let tracked = || tracked.get_or_init(|| Tracked::list(repository, root));
+        let list = || self.repository.as_ref().and_then(|_| Tracked::list(root).ok());
+        let tracked = || tracked.get_or_init(|| list().unwrap_or_default());
         let walk = Walk {
             survey,
             started,
@@ -174,7 +174,7 @@ impl Snapshot {
         if std::mem::replace(&mut self.tracked_key, repository.tracked_key()) == self.tracked_key {
             return Ok(missed);
         }
-        let tracked = tracked.get_or_init(|| Tracked::list(Some(repository), root));
+        let tracked = tracked.get_or_init(|| Tracked::list(root).unwrap_or_default());
         for path in tracked.paths().filter(|path| self.get_bytes(path).is_none()) {
             let path = RelPath::from_bytes(path);
             let stat = Stat::of(&path.under(root), false)?;
@@ -183,27 +183,6 @@ impl Snapshot {
             }
         }
         Ok(missed)
-    }
-}
-
-/// The paths that git tracks.
-struct Tracked {
-    listing: Vec<u8>,
-    sorted: OnceLock<BTreeSet<RelPath>>,
-}
-
-impl Tracked {
-    fn list(repository: Option<&Repository>, root: &Path) -> Self {
-        let listing = repository.and_then(|_| super::git::tracked_files(root).ok());
-        Self { listing: listing.unwrap_or_default(), sorted: OnceLock::new() }
-    }
-
-    fn paths(&self) -> impl Iterator<Item = &[u8]> {
-        self.listing.split(|&byte| byte == 0).filter(|path| !path.is_empty())
-    }
-
-    fn sorted(&self) -> &BTreeSet<RelPath> {
-        self.sorted.get_or_init(|| self.paths().map(RelPath::from_bytes).collect())
     }
 }
 
