@@ -20,6 +20,8 @@ pub struct ToolCall<'a> {
     pub by_subagent: bool,
     pub by_verifier: bool,
     pub in_background: bool,
+    /// The revisions that it merges with `--squash`.
+    pub squashes: &'a [String],
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -76,6 +78,7 @@ impl Visit<'_> {
                 Action::Look => None,
                 _ => worktree.begin(self.call(tool, &worktree), file)?,
             };
+            worktree.note_squashed(tool.squashes);
             self.close(&mut worktree)?;
             if refused.is_some() {
                 return Ok(refused);
@@ -107,6 +110,7 @@ impl Visit<'_> {
                 let target = file.map_or(Target::Anywhere, Target::File);
                 worktree.catch_up(Call { start, target, ..self.call(tool, &worktree) })?;
             }
+            worktree.note_squashed(tool.squashes);
             if Some(&root) == self.here.as_ref() {
                 if let Action::Free(_) = tool.action {
                     worktree.ledger.green_call = began.filter(|_| end.verified);
@@ -118,7 +122,7 @@ impl Visit<'_> {
                 // A log that is read before any command has run tells of an earlier failure.
                 let has_run = worktree.ledger.calls.iter().any(Call::reaches_anywhere);
                 if let Some(output) = end.failing_output.filter(|_| has_run) {
-                    worktree.note_failures_in(output, &resolved(cwd))?;
+                    worktree.note_failures_in(output.as_bytes(), &resolved(cwd))?;
                 }
             }
             self.close(&mut worktree)?;

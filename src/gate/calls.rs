@@ -1,6 +1,7 @@
 //! What a tool call leaves in one worktree's ledger. Once the turn has its scan, none of it grows
 //! with the tree.
 
+use std::io::BufRead;
 use std::path::Path;
 use std::time::Duration;
 
@@ -149,11 +150,11 @@ impl Worktree<'_> {
     }
 
     /// Notes the tests that failed when the agent called a test runner by itself.
-    pub(super) fn note_failures_in(&mut self, output: &str, cwd: &Path) -> Result<()> {
+    pub(super) fn note_failures_in(&mut self, output: impl BufRead, cwd: &Path) -> Result<()> {
         let dir = RelPath::within(&self.root, cwd).unwrap_or_default();
         let check = Check::new("", Command::Shell(String::new()));
         let site = Site { root: &self.root, dir: &dir, container_root: None };
-        let failures = reason::read(output.as_bytes(), &check, true, site)?.failures;
+        let failures = reason::read(output, &check, true, site)?.failures;
         let failed = failed_tests(&failures, self.phase(), |path| self.glimpse(path).ok()?);
         self.ledger.note_failed(failed);
         Ok(())

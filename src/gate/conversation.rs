@@ -140,10 +140,13 @@ impl<'a> Visit<'a> {
         Ok(())
     }
 
-    pub(super) fn for_each_project(&mut self, change: impl Fn(&mut Worktree, &Self)) -> Result<()> {
+    pub(super) fn for_each_project(
+        &mut self,
+        change: impl Fn(&mut Worktree, &Self) -> Result<()>,
+    ) -> Result<()> {
         for root in self.roots() {
             let mut worktree = self.open(&root)?;
-            change(&mut worktree, self);
+            change(&mut worktree, self)?;
             self.close(&mut worktree)?;
         }
         Ok(())
@@ -186,26 +189,7 @@ impl<'a> Visit<'a> {
             for turn in ledger.turns.values_mut() {
                 turn.is_orphan |= now.since(turn.opened_at) > super::prune::DAY;
             }
-        })
-    }
-
-    /// A background task that no hook saw begin.
-    pub(super) fn task(&self, worktree: &Worktree, start: Time) -> Call {
-        let locks_tests = worktree.phase().with_lock(self.conversation.lock_tests).locks_tests();
-        Call { start, in_background: true, ..Call::new(&self.id, Actor::Agent, locks_tests) }
-    }
-
-    /// What changed before a task's notification is that task's.
-    pub fn task_ended(&mut self, call_id: Option<&str>) -> Result<()> {
-        self.for_each_project(|worktree, visit| {
-            let is_it = |call: &Call| Some(call.id.as_str()) == call_id;
-            let is_its_place = visit.main_root() == Some(&worktree.root);
-            if worktree.ledger.calls.iter().any(is_it) {
-                worktree.ledger.end_calls(is_it);
-            } else if is_its_place && worktree.ledger.generation > 0 {
-                let task = visit.task(worktree, visit.conversation.prompted_at);
-                worktree.ledger.calls.push(Call { end: Some(Time::now()), ..task });
-            }
+            Ok(())
         })
     }
 
@@ -219,6 +203,7 @@ impl<'a> Visit<'a> {
             {
                 ledger.turn(&visit.id).is_orphan = true;
             }
+            Ok(())
         })
     }
 }

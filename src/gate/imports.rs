@@ -58,6 +58,12 @@ impl Worktree<'_> {
         self.follow_head(calls) || !brought.is_empty()
     }
 
+    /// Called before and after the call, which may fetch a branch or delete it.
+    pub(super) fn note_squashed(&mut self, revisions: &[String]) {
+        let commits = revisions.iter().filter_map(|name| git::resolve(&self.root, name).ok());
+        self.ledger.squashed.extend(commits);
+    }
+
     pub(super) fn head_moved(&self) -> bool {
         self.archive
             .snapshot
@@ -74,8 +80,8 @@ impl Worktree<'_> {
         busy.drain(..busy.len().saturating_sub(MAX_REMEMBERED));
         self.archive_is_dirty |= by_agents.count() > 0;
 
-        let stamp = repository.head_key();
-        if std::mem::replace(&mut self.archive.head.stamp, stamp) == stamp {
+        let (stamp, squashed) = (repository.head_key(), std::mem::take(&mut self.ledger.squashed));
+        if std::mem::replace(&mut self.archive.head.stamp, stamp) == stamp && squashed.is_empty() {
             return false;
         }
         self.archive_is_dirty = true;
@@ -97,9 +103,9 @@ impl Worktree<'_> {
             return false;
         };
         moves.truncate(count + 1);
-        // A merge that is not committed yet brings the same as one that is.
+        // A merge that is squashed, or not committed yet, brings the same as any other.
         let head = moves[0].commit.clone();
-        let parents = [vec![head.clone()], repository.merging()].concat();
+        let parents = [vec![head.clone()], repository.merging(), Vec::from_iter(squashed)].concat();
         moves.insert(
             0,
             Move { key: String::new(), commit: head, parents, action: "merge".to_owned() },

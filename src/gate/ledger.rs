@@ -42,6 +42,8 @@ pub struct Ledger {
     /// Calls that run, or that ended since the last scan.
     pub calls: Vec<Call>,
     pub glimpses: Vec<Glimpse>,
+    /// The commits that those calls merged with `--squash`, of which git keeps no trace.
+    pub squashed: BTreeSet<String>,
     /// By conversation.
     pub turns: BTreeMap<String, Turn>,
     pub last_activity: Option<Time>,

@@ -26,6 +26,7 @@ mod settings;
 mod status;
 mod stop;
 mod sync;
+mod tasks;
 mod worktree;
 
 use std::path::{Path, PathBuf};
@@ -44,6 +45,7 @@ pub use run::RunOptions;
 pub use runs::{Flaky, Run};
 pub use status::Status;
 pub use stop::{StopRequest, Stopped};
+pub use tasks::TaskEnd;
 
 use crate::policy::guard::Wiring;
 use crate::policy::{POLICY_FILE, Phase};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::client::{BREAK, Client, TWEAK};
+use super::client::{BREAK, Client, TWEAK, WEAKEN};
 
 fn running(kind: &str) -> Value {
     json!({"background_tasks": [{"id": "t", "type": kind, "status": "running"}]})
@@ -70,4 +70,21 @@ fn a_formatter_hook_that_rewrites_an_edited_file_approves_nothing() {
     client.write_tool("src/notes", "x  # noqa");
     client.sh("sleep 0.02; echo 'x # noqa' > src/notes").exits(0);
     client.stop().exits(2).says("quiet: src/notes: 1 more like `noqa`");
+}
+
+#[test]
+fn a_test_that_failed_in_the_background_and_then_changed_needs_the_human() {
+    let client = Client::new("");
+    client.bash(BREAK);
+    let call = client.call("Bash", &json!({"command": "sh check.sh", "run_in_background": true}));
+    let id = call["tool_use_id"].as_str().unwrap().to_owned();
+    client.bash_as("sh check.sh > ~/task.output || true", call);
+    let output = client.outside.join("home/task.output");
+    let prompt = format!(
+        "<task-notification>\n<tool-use-id>{id}</tool-use-id>\n<output-file>{}</output-file>",
+        output.display()
+    );
+    client.hook("UserPromptSubmit", json!({"prompt": prompt})).exits(0);
+    client.bash(WEAKEN);
+    client.stop().exits(0).says("NOT VERIFIED").says("test_total");
 }

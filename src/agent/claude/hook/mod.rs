@@ -54,13 +54,14 @@ pub fn serve(gate: &Gate, event: Event, payload: &Payload, setting: Setting) -> 
     };
     let mut visit =
         gate.visit(&payload.session_id, &payload.cwd, setting.home.as_deref(), has_past)?;
+    let squashes = shell::squashed_revisions(payload.command().unwrap_or_default());
     let answer = match event {
         Event::SessionStart => brief(&mut visit)?,
         Event::UserPromptSubmit if payload.is_notification() => {
-            visit.task_ended(payload.notified_call()).map(|()| Answer::Nothing)?
+            visit.task_ended(payload.task_end(), &payload.cwd).map(|()| Answer::Nothing)?
         }
         Event::UserPromptSubmit => visit.human_prompt().map(|()| Answer::Nothing)?,
-        Event::PreToolUse => match visit.begin_call(tool_call(payload))? {
+        Event::PreToolUse => match visit.begin_call(tool_call(payload, &squashes))? {
             Some(why) => Answer::Deny(format!(
                 "{why}. If that cannot work, run `verify escalate \"why\"` and stop."
             )),
@@ -68,7 +69,7 @@ pub fn serve(gate: &Gate, event: Event, payload: &Payload, setting: Setting) -> 
         },
         Event::PostToolUse | Event::PostToolUseFailure => {
             visit.end_call(
-                tool_call(payload),
+                tool_call(payload, &squashes),
                 call_end(payload, &payload.output(), &setting),
                 &payload.cwd,
             )?;
@@ -135,7 +136,7 @@ fn brief(visit: &mut Visit) -> Result<Answer> {
     })
 }
 
-fn tool_call(payload: &Payload) -> ToolCall<'_> {
+fn tool_call<'a>(payload: &'a Payload, squashes: &'a [String]) -> ToolCall<'a> {
     let in_background = payload.is_in_background();
     let action = match (payload.tool_name.as_str(), payload.edited_file(), payload.command()) {
         (_, Some(file), _) => Action::Edit(file),
@@ -149,6 +150,7 @@ fn tool_call(payload: &Payload) -> ToolCall<'_> {
         by_subagent: payload.agent_id.is_some(),
         by_verifier: payload.is_verifier(),
         in_background,
+        squashes,
     }
 }
 

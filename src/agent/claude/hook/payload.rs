@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::agent::claude::wiring::{Event, VERIFIER_NAME};
+use crate::gate::TaskEnd;
 
 const MAX_MEGABYTES: u64 = 32;
 
@@ -120,9 +121,13 @@ impl Payload {
         self.prompt.trim_start().starts_with("<task-notification>")
     }
 
-    /// The call that started the task which has now ended.
-    pub fn notified_call(&self) -> Option<&str> {
-        Some(self.prompt.split_once("<tool-use-id>")?.1.split_once('<')?.0)
+    /// What a notification says of the task that has ended.
+    pub fn task_end(&self) -> TaskEnd<'_> {
+        let field = |name: &str| {
+            let (_, rest) = self.prompt.split_once(&format!("<{name}>"))?;
+            Some(rest.split_once('<')?.0)
+        };
+        TaskEnd { call_id: field("tool-use-id"), output: field("output-file").map(Path::new) }
     }
 
     pub fn is_verifier(&self) -> bool {

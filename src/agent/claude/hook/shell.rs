@@ -1,4 +1,4 @@
-//! Knows a few shell commands that write nothing. What changes while they run is the human's.
+//! What the text of a shell command tells of its effects.
 
 const READERS: [&str; 13] =
     ["cat", "cd", "diff", "du", "echo", "grep", "head", "ls", "pwd", "stat", "tail", "wc", "which"];
@@ -6,6 +6,8 @@ const GIT_READERS: [&str; 6] = ["blame", "diff", "log", "ls-files", "show", "sta
 const HARMLESS_REDIRECTIONS: [&str; 5] =
     [" 2>&1", " 2>/dev/null", " 2> /dev/null", " >/dev/null", " > /dev/null"];
 
+/// Whether `command` writes nothing, so that what changes while it runs is the human's.
+///
 /// Errs towards `false`: any syntax but plain words, quotes, pipes and lists may write.
 pub fn only_reads(command: &str) -> bool {
     let strip = |text: String, harmless| text.replace(&format!("{harmless} "), " ");
@@ -51,6 +53,20 @@ pub fn may_detach(command: &str) -> bool {
     };
     // The text of a here-document is not the shell's.
     command.lines().filter(is_shell).any(detaches) && !command.trim_end().ends_with("wait")
+}
+
+/// The words of `command` that may name what it merges with `git merge --squash` or `git pull --squash`.
+pub fn squashed_revisions(command: &str) -> Vec<String> {
+    let parts = command.split([';', '|', '&', '\n']).filter(|part| part.contains("--squash"));
+    let revisions = |words: Vec<String>| {
+        let mut words = words.into_iter().filter(|word| !word.starts_with('-'));
+        match (words.next().as_deref(), words.next().as_deref()) {
+            (Some("git"), Some("merge")) => words.collect(),
+            (Some("git"), Some("pull")) => vec!["FETCH_HEAD".to_owned()],
+            _ => Vec::new(),
+        }
+    };
+    parts.filter_map(shlex::split).flat_map(revisions).collect()
 }
 
 #[cfg(test)]
