@@ -1,50 +1,58 @@
 use std::io::{self, PipeReader};
-use std::sync::mpsc::{self, Receiver};
+use std::thread;
 use std::time::{Duration, Instant};
 
+use super::watchdog::Watchdog;
 use super::{Halt, Invocation, Process};
 use crate::platform::process::ProcessGroup;
 
+/// Nothing tells when a group has become empty, so it is asked this often.
+const PROBE_PERIOD: Duration = Duration::from_millis(2);
+
 /// Processes that outlived the command that started them. Dropping this ends them.
 #[derive(Debug)]
-pub struct Leftovers(Whereabouts);
+pub struct Leftovers {
+    whereabouts: Whereabouts,
+    _watchdog: Option<Watchdog>,
+}
 
 #[derive(Debug)]
 enum Whereabouts {
-    Here {
-        group: ProcessGroup,
-        output_closed: Receiver<()>,
-    },
+    Here(ProcessGroup),
     /// Out of the reach of a signal; this command ends them.
     Elsewhere(Invocation),
 }
 
 impl Leftovers {
-    const GRACE: Duration = Duration::from_millis(200);
+    /// The time between TERM and KILL.
+    pub const GRACE: Duration = Duration::from_millis(200);
 
     pub fn ended_by(command: Invocation) -> Self {
-        Self(Whereabouts::Elsewhere(command))
+        Self {
+            _watchdog: Watchdog::running(&command),
+            whereabouts: Whereabouts::Elsewhere(command),
+        }
     }
 
     pub(super) fn of(group: ProcessGroup, output: Option<PipeReader>) -> Option<Self> {
-        let (closed, output_closed) = mpsc::channel();
         if let Some(mut output) = output {
             // A server would block, or die, on a pipe that nobody reads.
-            let _ = std::thread::Builder::new().spawn(move || {
-                let _ = io::copy(&mut output, &mut io::sink());
-                let _ = closed.send(());
-            });
+            let _ = thread::Builder::new().spawn(move || io::copy(&mut output, &mut io::sink()));
         }
-        group.has_members().then(|| Self(Whereabouts::Here { group, output_closed }))
+        let whereabouts = Whereabouts::Here(group);
+        group.has_members().then(|| Self { whereabouts, _watchdog: Watchdog::over(group) })
     }
 }
 
 impl Drop for Leftovers {
     fn drop(&mut self) {
-        match &self.0 {
-            Whereabouts::Here { group, output_closed } => {
+        match &self.whereabouts {
+            Whereabouts::Here(group) => {
+                let limit = Instant::now() + Self::GRACE;
                 group.terminate();
-                let _ = output_closed.recv_timeout(Self::GRACE);
+                while group.has_members() && Instant::now() < limit {
+                    thread::sleep(PROBE_PERIOD);
+                }
                 group.kill();
             }
             Whereabouts::Elsewhere(command) => {

@@ -6,6 +6,7 @@ mod leftovers;
 mod log;
 mod process;
 mod signals;
+mod watchdog;
 
 pub use halt::Halt;
 pub use invocation::{Invocation, argv};
@@ -13,3 +14,4 @@ pub use leftovers::Leftovers;
 pub use log::Log;
 pub use process::{Ending, Finished, Process};
 pub use signals::catching_signals;
+pub use watchdog::ending_script;

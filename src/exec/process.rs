@@ -4,11 +4,15 @@ use std::process::ExitStatus;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::watchdog::Watchdog;
 use super::{Halt, Invocation, Leftovers};
-use crate::platform::process::{ProcessGroup, bytes_in_pipe, wait_for_pipes};
+use crate::platform::process::{ProcessGroup, adopt_orphans, bytes_in_pipe, wait_for_pipes};
 
 /// How long output may still arrive after the command's own end, as through a `tee`.
 const LINGER: Duration = Duration::from_millis(100);
+
+/// How long a command runs before it gets a watchdog, which costs as much as the quickest check.
+const UNWATCHED: Duration = Duration::from_millis(20);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
@@ -40,6 +44,9 @@ pub struct Process<'a> {
     lifeline: Option<PipeWriter>,
     client_errors: Option<PipeReader>,
     waiter: JoinHandle<io::Result<ExitStatus>>,
+    /// When the watchdog is due. A client needs none: its lifeline does the same.
+    watch_from: Option<Instant>,
+    watchdog: Option<Watchdog>,
     stage: Stage,
     stage_limit: Instant,
     cut_off: Option<Ending>,
@@ -61,6 +68,7 @@ impl<'a> Process<'a> {
     pub const GRACE: Duration = Duration::from_secs(2);
 
     pub fn start(invocation: &Invocation, limit: Instant, halt: &'a Halt) -> io::Result<Self> {
+        adopt_orphans();
         let (output, output_end) = io::pipe()?;
         let (alive, alive_end) = io::pipe()?;
         let command = invocation.expression();
@@ -87,6 +95,8 @@ impl<'a> Process<'a> {
             lifeline,
             client_errors,
             waiter: waiter.inspect_err(|_| group.kill())?,
+            watch_from: (!invocation.is_client).then(|| Instant::now() + UNWATCHED),
+            watchdog: None,
             stage: Stage::Running,
             stage_limit: limit,
             cut_off: None,
@@ -121,8 +131,12 @@ impl<'a> Process<'a> {
             Stage::Stopping => Some(&self.halt.forced),
             Stage::Lingering | Stage::Draining(_) => None,
         };
+        if self.watch_from.take_if(|due| *due <= Instant::now()).is_some() {
+            self.watchdog = Watchdog::over(self.group);
+        }
+        let limit = self.watch_from.map_or(self.stage_limit, |due| due.min(self.stage_limit));
         let [readable, ended, halted] =
-            wait_for_pipes([self.output.as_ref(), self.alive.as_ref(), alarm], self.stage_limit)?;
+            wait_for_pipes([self.output.as_ref(), self.alive.as_ref(), alarm], limit)?;
         if ended {
             self.alive = None;
             if let Stage::Running = self.stage {

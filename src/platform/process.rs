@@ -4,7 +4,9 @@ use std::io::{self, PipeReader};
 use std::time::Instant;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
+use rustix::process::{
+    Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group, waitpgid,
+};
 
 /// Waits until a pipe has bytes or is closed, or until `limit`. Tells which ones are ready.
 pub fn wait_for_pipes<const N: usize>(
@@ -29,6 +31,12 @@ pub fn bytes_in_pipe(pipe: &PipeReader) -> io::Result<u64> {
     Ok(rustix::io::ioctl_fionread(pipe)?)
 }
 
+/// Makes orphans our children. The first process of a container may never clear away dead ones.
+pub fn adopt_orphans() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+}
+
 /// A process and all that it started. Signalling a group that is gone does nothing.
 #[derive(Debug, Clone, Copy)]
 pub struct ProcessGroup(Pid);
@@ -36,6 +44,10 @@ pub struct ProcessGroup(Pid);
 impl ProcessGroup {
     pub fn led_by(pid: u32) -> Option<Self> {
         Pid::from_raw(pid.try_into().ok()?).map(Self)
+    }
+
+    pub fn id(self) -> u32 {
+        self.0.as_raw_nonzero().get().cast_unsigned()
     }
 
     pub fn terminate(self) {
@@ -48,7 +60,9 @@ impl ProcessGroup {
         let _ = kill_process_group(self.0, Signal::KILL);
     }
 
+    /// Orphans that have ended do not count, given [`adopt_orphans`].
     pub fn has_members(self) -> bool {
+        while let Ok(Some(_)) = waitpgid(self.0, WaitOptions::NOHANG) {}
         test_kill_process_group(self.0).is_ok()
     }
 }

@@ -6,7 +6,7 @@ use super::docker::docker;
 use super::mounts::Place;
 use crate::engine::plan::Step;
 use crate::engine::symfony_cache;
-use crate::exec::{Invocation, argv};
+use crate::exec::{Invocation, Leftovers, argv, ending_script};
 
 const SCRIPT: &str = include_str!("relay.sh");
 
@@ -40,7 +40,7 @@ pub fn running(
 
 /// Ends a process group that [`running`] spared.
 pub fn ending(step: &Step, id: &str, group: u32, root: &Path) -> Invocation {
-    let script = format!("kill -TERM -{group} && sleep 0.2; kill -KILL -{group}");
+    let script = ending_script(group, Leftovers::GRACE);
     shell(step.user(), id, std::iter::empty(), &[&script], root)
 }
 

@@ -1,5 +1,5 @@
-use std::io::Read;
-use std::thread::JoinHandle;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use super::{one_check, run, start, wait};
 use crate::project::Project;
@@ -8,21 +8,21 @@ use crate::project::Project;
 const STUBBORN: &str = "(trap '' TERM; exec 9> alive; touch ready; exec sleep 600) & \
                         until [ -e ready ]; do sleep 0.01; done";
 
-/// Its `join` returns once every process that held `alive` has ended.
-fn watch(project: &Project) -> JoinHandle<()> {
+/// The result waits for the end of every process that held `alive`.
+fn watch(project: &Project) -> impl FnOnce() + use<> {
     project.sh("mkfifo alive").exits(0);
     let pipe = project.root.join("alive");
-    std::thread::spawn(move || {
-        std::fs::File::open(pipe).unwrap().read_to_end(&mut Vec::new()).unwrap();
-    })
+    let (closed, ended) = mpsc::channel();
+    std::thread::spawn(move || closed.send(std::fs::read(pipe).unwrap()));
+    move || _ = ended.recv_timeout(Duration::from_secs(120)).expect("a process is left")
 }
 
 #[test]
 fn a_timeout_is_red_and_ends_the_whole_group() {
     let project = one_check(&format!("trap 'exit 0' TERM; {STUBBORN}; wait"), "timeout = '2s'");
-    let ended = watch(&project);
+    let await_end = watch(&project);
     run(&project).exits(1).says("ERROR unit: timed out after 2s");
-    ended.join().unwrap();
+    await_end();
 }
 
 #[test]
@@ -39,21 +39,44 @@ fn a_signal_ends_the_run_and_its_checks() {
             command,
             "retries = 2\n[checks.next]\ncommand = 'touch ran'\nneeds = ['unit']",
         );
-        let ended = watch(&project);
+        let await_end = watch(&project);
         let child = start(&project, &[]);
         project.sh(&format!("kill -{signal} {}", child.id())).exits(0);
         wait(&project, child).exits(code).never_says("OK");
-        ended.join().unwrap();
+        await_end();
         assert!(project.root.join("cleaned").exists() && !project.root.join("ran").exists());
     }
 }
 
 #[test]
+fn a_check_and_a_set_up_steps_server_end_when_verify_is_killed() {
+    // More than a pipe holds, so that verify has seen the check run for a while.
+    let lasting = format!("{STUBBORN}; sleep 0.1; seq 50000; echo > started; wait");
+    let client = "[checks.client]\ncommand = 'echo > started; sleep 1'\nneeds = ['unit']";
+    for project in [one_check(&lasting, ""), one_check(STUBBORN, client)] {
+        let await_end = watch(&project);
+        let mut child = start(&project, &[]);
+        child.kill().unwrap();
+        wait(&project, child).never_says("ERROR");
+        await_end();
+    }
+}
+
+#[test]
+fn a_leftover_child_gets_time_to_clean_up_even_if_it_has_let_go_of_the_output() {
+    let server =
+        "(trap 'sleep 0.02; touch cleaned; exit' TERM; sleep 600 & echo > ready; wait) >&- 2>&- &";
+    let project = one_check(&format!("rm -f ready; mkfifo ready; {server} read _ < ready"), "");
+    // On a busy machine, the time that it gets may not be enough at the first try.
+    assert!((0..50).any(|_| run(&project).code == 0 && project.root.join("cleaned").exists()));
+}
+
+#[test]
 fn a_leftover_child_is_ended_and_does_not_hold_the_run() {
     let project = one_check(STUBBORN, "");
-    let ended = watch(&project);
+    let await_end = watch(&project);
     run(&project).exits(0);
-    ended.join().unwrap();
+    await_end();
 }
 
 #[test]
@@ -61,7 +84,7 @@ fn a_server_that_a_set_up_step_starts_lives_until_the_run_ends() {
     let server = "(exec 9> alive; read _ < ask; seq 50000; echo hello > answer; sleep 600) &";
     let client = "[checks.client]\ncommand = 'echo > ask; grep hello answer'\nneeds = ['unit']";
     let project = one_check(&format!("mkfifo ask answer; {server}"), client);
-    let ended = watch(&project);
+    let await_end = watch(&project);
     run(&project).exits(0);
-    ended.join().unwrap();
+    await_end();
 }
