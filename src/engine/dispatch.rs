@@ -140,11 +140,19 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
         }
     }
 
-    /// Those of all the needed steps that have `inputs`. `None` if one of them is not known.
+    /// What the needed steps build with, and from. `None` if the inputs of one are not known.
     fn grounds_of_needs(&self, at: usize) -> Option<Vec<u128>> {
-        let needs = all_needs(self.steps, at).into_iter();
-        let with_inputs = needs.filter(|&need| !self.steps[need].check.inputs.is_empty());
-        with_inputs.map(|need| self.done[need].as_ref()?.grounds).collect()
+        let mut grounds = Vec::new();
+        for need in all_needs(self.steps, at) {
+            let step = &self.steps[need];
+            if step.may_build() {
+                grounds.push(step.definition().into());
+            }
+            if !step.check.inputs.is_empty() {
+                grounds.push(self.done[need].as_ref()?.grounds?);
+            }
+        }
+        Some(grounds)
     }
 
     /// All that a step needs, directly or not, and that kept an earlier pass.

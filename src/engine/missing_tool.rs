@@ -12,10 +12,15 @@ const STARTERS: [&str; 8] = ["sh", "bash", "dash", "ash", "zsh", "env", "make", 
 
 /// The line in which the command says that its tool is missing.
 pub fn complaint(output: &[u8], ending: Ending) -> Option<String> {
-    let Ending::Exited(exit_code @ 1..) = ending else { return None };
+    let Ending::Exited(exit_code) = ending else { return None };
     let end = String::from_utf8_lossy(&output[output.len().saturating_sub(LAST_BYTES)..]);
-    let not_started = matches!(exit_code, 126 | 127) || end.trim_end().ends_with("] Error 127");
     let lines = || end.lines().map(str::trim);
+    // A pipe or `|| true` drops the exit code. The complaint must then be all that was said.
+    let not_started = match exit_code {
+        0 if lines().count() > 1 => return None,
+        0 | 126 | 127 => true,
+        _ => end.trim_end().ends_with("] Error 127"),
+    };
     let from_starter = lines().rev().filter(|_| not_started).find_map(starter_complaint);
     let first = lines().find(|line| !line.is_empty()).filter(|_| output.len() <= LAST_BYTES);
     from_starter.or(first.filter(|line| is_launcher_complaint(line)).map(String::from))

@@ -121,10 +121,16 @@ impl<'a> Step<'a> {
         self.check.kind != CheckKind::Test
     }
 
-    /// What keeps it from overlapping with others. Two writers of one report would mix results.
+    /// The lock that it takes against other runs. Two writers of one report would mix results.
     pub fn lock(&self) -> Option<&'a str> {
         let report = self.check.junit.as_ref().map(crate::policy::RelPath::as_str);
         self.check.lock.as_deref().or(report)
+    }
+
+    pub fn excludes(&self, other: &Self) -> bool {
+        let (report, lock) = (&self.check.junit, self.lock());
+        (lock.is_some() && lock == other.lock())
+            || (report.is_some() && *report == other.check.junit)
     }
 
     /// Who runs it in its container.

@@ -1,10 +1,13 @@
 //! When a check with `inputs` may keep an earlier pass.
 
+use std::path::Path;
+
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Request;
 use super::environment::ENVIRONMENT;
 use super::plan::Step;
+use crate::policy::Pattern;
 use crate::tree;
 
 /// A hash of all that a pass rests on, but for the definition. `None` rules out reuse.
@@ -16,6 +19,10 @@ pub fn grounds(
     container: Option<&str>,
     needs: &[u128],
 ) -> Option<u128> {
+    let mut globs = step.check.inputs.patterns().iter().flat_map(Pattern::globs);
+    if globs.any(|glob| passes_through_link(request.root, glob)) {
+        return None;
+    }
     let _ = request.store.create();
     let files = tree::fingerprint(request.root, request.store.folder(), &step.check.inputs).ok()?;
     if files == 0 {
@@ -25,4 +32,10 @@ pub fn grounds(
     let surroundings = container.map_or_else(|| ENVIRONMENT.to_string(), String::from);
     let version = env!("CARGO_PKG_VERSION");
     Some(xxh3_128(format!("{files} {surroundings} {needs:?} {version}").as_bytes()))
+}
+
+/// A scan does not follow a link to a folder, so it would miss the files that `glob` means.
+fn passes_through_link(root: &Path, glob: &str) -> bool {
+    let folders = Path::new(glob).ancestors().filter(|path| !path.as_os_str().is_empty());
+    folders.map(|folder| root.join(folder)).any(|path| path.is_symlink() && path.is_dir())
 }

@@ -74,10 +74,9 @@ impl<'a> Schedule<'a> {
     }
 
     fn lock_is_free(&self, at: usize) -> bool {
-        let Some(lock) = self.steps[at].lock() else { return true };
         !self.steps.iter().zip(&self.states).any(|(step, state)| {
             matches!(state, State::Blocked | State::Ready | State::Running)
-                && step.lock() == Some(lock)
+                && step.excludes(&self.steps[at])
         })
     }
 }

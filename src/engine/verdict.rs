@@ -26,8 +26,8 @@ pub fn judge(step: &Step, evidence: Evidence, counted_before: Option<u64>) -> Ch
     let exited_well = ending == Ending::Exited(0);
     // A pipe, `|| true` or a hook of the runner can drop the exit code. A report knows better.
     let has_report = matches!(junit, Some(Junit::Read(_)));
-    let ended_badly =
-        !exited_well || (check.kind == CheckKind::Test && output.ends_red && !has_report);
+    let tells_of_fault = (output.ends_red || missing_tool.is_some()) && !has_report;
+    let ended_badly = !exited_well || (check.kind == CheckKind::Test && tells_of_fault);
     let failed = ended_badly || output.fail_if.is_some();
     let has_own_reason = ended_badly || (failed && check.failure_regex.is_some());
     let mut reading = if has_own_reason { output } else { without_failures(output) };

@@ -126,6 +126,28 @@ fn a_set_up_step_is_reused_with_the_checks_that_need_it() {
 }
 
 #[test]
+fn a_check_is_not_reused_after_its_set_up_step_was_redefined() {
+    let test = "[checks.test]\ncommand = 'grep good built'\nneeds = ['unit']\ninputs = ['src']";
+    let project =
+        one_check("echo good > built", &format!("fast_command = 'echo good >built'\n{test}"));
+    project.write("src/a", "").sh("verify run; verify run").says("unchanged: test\n");
+    project.write("verify.toml", project.read("verify.toml").replacen("good", "bad", 1));
+    run(&project).exits(1);
+    project.verify(&["run", "--fast"]).exits(0);
+    run(&project).exits(1);
+}
+
+#[test]
+fn inputs_behind_a_linked_folder_vouch_for_nothing() {
+    for link in ["ln -s real lib", "mkdir lib; ln -s ../real/sub lib/sub"] {
+        let project = one_check("grep good lib/sub/a", "inputs = ['src', 'lib/{sub,more}/*']");
+        project.write("src/a", "").write("real/sub/a", "good");
+        project.sh(&format!("{link}; verify run")).exits(0);
+        run(project.write("real/sub/a", "bad")).exits(1);
+    }
+}
+
+#[test]
 fn a_set_up_step_that_leaves_a_server_is_never_reused() {
     let project =
         counted("echo >> runs; sleep 600 &", "[checks.test]\ncommand = 'true'\nneeds = ['unit']");

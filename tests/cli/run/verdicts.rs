@@ -82,6 +82,13 @@ fn a_missing_tool_or_folder_could_not_run() {
 }
 
 #[test]
+fn a_pipe_does_not_hide_that_the_test_runner_is_missing() {
+    run(&one_check("no-such-tool | cat", TEST)).exits(3).says("could not run: no-such-tool");
+    run(&one_check("no-such-tool; echo all is well", TEST)).exits(0);
+    run(&one_check("no-such-tool || true", "")).exits(0);
+}
+
+#[test]
 fn code_under_test_that_exits_127_is_red() {
     run(&one_check("exit 127", TEST)).exits(1).says("127");
     let project = one_check("sh ./deploy.sh", TEST);
