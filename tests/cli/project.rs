@@ -48,6 +48,14 @@ impl Project {
         self
     }
 
+    /// Another process writes it: a file that any thread's child still has open cannot be run.
+    pub fn script(&self, path: &str, body: &str) -> &Self {
+        let write = r#"mkdir -p "$(dirname "$0")"; cat > "$0"; chmod +x "$0""#;
+        let text = format!("#!/bin/sh\n{body}\n");
+        self.finish(self.command("sh").args(["-ec", write, path]), text.as_bytes()).exits(0);
+        self
+    }
+
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.root.join(path)).unwrap()
     }

@@ -18,8 +18,8 @@ fn text_reaches_the_container_unchanged() {
         container = { service = "app", user = "1234" }
         "#,
     );
-    stack.write("sub dir/show", "#!/bin/sh\nprintf '[%s]' \"$@\" \"$TEXT\" \"$PWD\"");
-    stack.sh("chmod +x sub*/show; echo input | verify run").exits(0);
+    stack.script("sub dir/show", "printf '[%s]' \"$@\" \"$TEXT\" \"$PWD\"");
+    stack.sh("echo input | verify run").exits(0);
     let shown = stack.read(".verify/logs/argv.log");
     assert_eq!(shown, "[$HOME 'é' *][][--x][a \"b\"\n$c=d][/app/sub dir]");
     assert_eq!(stack.read(".verify/logs/string.log"), "1234 $x\ntwo\nthree\n");
@@ -86,6 +86,13 @@ fn leftovers_end_with_their_check_and_those_of_a_set_up_step_with_the_run() {
     );
     stack.run().exits(0);
     stack.sh(NO_SLEEPER).exits(0);
+
+    stack.policy(
+        "[checks.server]\ncommand = 'sleep 777 >/dev/null 2>&1 &'
+         [checks.client]\ncommand = 'echo > started; sleep 777'\nneeds = ['server']",
+    );
+    stack.sh("mkfifo started; verify run & read _ < started; kill -KILL $!; wait $!").exits(137);
+    stack.sh(NO_SLEEPER).exits(0);
 }
 
 #[test]
@@ -102,8 +109,8 @@ fn a_set_up_step_may_start_the_service() {
 fn the_service_is_looked_up_once_for_all_checks() {
     let checks = ["a", "b", "c"].map(|name| format!("[checks.{name}]\ncommand = 'true'\n"));
     let stack = Stack::up(MOUNTED, &checks.concat());
-    stack.write("bin/docker", "#!/bin/sh\necho $1 >> calls; PATH=${PATH#*:} exec docker \"$@\"");
-    stack.sh("chmod +x bin/docker; PATH=$PWD/bin:$PATH verify run").exits(0);
+    stack.script("bin/docker", "echo $1 >> calls; PATH=${PATH#*:} exec docker \"$@\"");
+    stack.sh("PATH=$PWD/bin:$PATH verify run").exits(0);
     assert_eq!(stack.read("calls"), "compose\ncontainer\nexec\nexec\nexec\n");
     stack.sh("rm calls; PATH=$PWD/bin:$PATH verify run").exits(0);
     assert_eq!(stack.read("calls"), "container\nexec\nexec\nexec\n");

@@ -12,8 +12,7 @@ fn doctor(project: &Project) -> Done {
 
 /// Puts a program named `verify` first on the hooks' PATH.
 fn stand_in(project: &Project, script: &str) {
-    project.write("script", format!("#!/bin/sh\n{script}\n"));
-    project.sh("mkdir bin; cp script bin/verify; chmod +x bin/verify").exits(0);
+    project.script("bin/verify", script);
     let path = format!("{}/bin:/usr/bin:/bin", project.root.display());
     project.write(LOCAL, json!({"env": {"PATH": path}}).to_string());
 }
@@ -115,8 +114,7 @@ fn a_state_folder_that_cannot_be_made_is_named() {
 #[test]
 fn a_service_that_is_out_of_reach_fails_unless_checks_run_on_the_host() {
     let project = wired("[checks.unit]\ncommand = 'true'\ncontainer = 'php'");
-    project.write("script", "#!/bin/sh\necho 'Cannot connect to the Docker daemon' >&2; exit 1\n");
-    project.sh("mkdir bin; cp script bin/docker; chmod +x bin/docker").exits(0);
+    project.script("bin/docker", "echo 'Cannot connect to the Docker daemon' >&2; exit 1");
     project.sh("PATH=$PWD/bin:$PATH verify doctor").exits(1).says("ERROR services: ");
     project.sh("PATH=$PWD/bin:$PATH VERIFY_NO_CONTAINER=1 verify doctor").exits(0);
 }

@@ -6,8 +6,7 @@ use crate::project::Done;
 fn fire(event: &str, stand_in: Option<&str>) -> Done {
     let project = wired(POLICY);
     if let Some(script) = stand_in {
-        project.write("script", format!("#!/bin/sh\n{script}\n"));
-        project.sh("mkdir bin; cp script bin/verify; chmod +x bin/verify").exits(0);
+        project.script("bin/verify", script);
     }
     let settings = settings(&project);
     let command = settings["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap();

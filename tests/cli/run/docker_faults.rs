@@ -23,8 +23,7 @@ fn a_client_that_fails_is_never_a_red_check() {
         ("yaml: line 3: did not find expected key", "docker: yaml: line 3"),
     ] {
         let project = one_check("true", "container = 'php'");
-        project.write("bin/docker", format!("#!/bin/sh\necho '{said}' >&2; exit 1"));
-        project.sh("chmod +x bin/docker").exits(0);
+        project.script("bin/docker", &format!("echo '{said}' >&2; exit 1"));
         run_alone(&project, &["run"]).exits(3).says(advice);
     }
 }

@@ -34,14 +34,19 @@ fn checks_that_share_a_lock_never_overlap() {
 }
 
 #[test]
+fn nor_do_checks_that_write_the_same_report() {
+    let keys = |index| format!("command = '{ALONE}'\njunit = 'report.xml'\nlock = 'db{index}'");
+    run(&checks(3, keys)).exits(0);
+}
+
+#[test]
 fn the_check_that_was_slowest_starts_first() {
     let project = checks(3, |index| {
-        let pause = if index == 2 { "sleep 1" } else { "true" };
+        // Longer than the run has taken so far, however busy the machine is.
+        let pause = if index == 2 { "sleep $((1 + $(date +%s) - BEGAN))" } else { "true" };
         format!("command = 'echo {index} >> order; {pause}'\nlock = 'db'")
     });
-    run(&project).exits(0);
-    project.write("order", "");
-    run(&project).exits(0);
+    project.sh("for _ in 1 2; do : > order; BEGAN=$(date +%s) verify run; done").exits(0);
     assert!(project.read("order").starts_with("2\n"));
 }
 
@@ -82,9 +87,8 @@ fn a_check_runs_in_its_folder_with_its_variables_unchanged() {
         env = { TEXT = "a \"b\"\n$c" }
         "#,
     );
-    project
-        .write("sub dir/show", "#!/bin/sh\nprintf '[%s]' \"$@\" \"$TEXT\" \"${PWD##*/}\" > seen");
-    project.sh("chmod +x 'sub dir/show'; mkdir deep; cd deep; verify run").exits(0);
+    project.script("sub dir/show", "printf '[%s]' \"$@\" \"$TEXT\" \"${PWD##*/}\" > seen");
+    project.sh("mkdir deep; cd deep; verify run").exits(0);
     assert_eq!(project.read("sub dir/seen"), "[$HOME 'é' *][][a \"b\"\n$c][sub dir]");
 }
 
