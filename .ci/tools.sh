@@ -2,6 +2,9 @@
 # Installers for .ci/run and the suites. Each does nothing if its tools are already there.
 
 export CI_TOOLS=${CI_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/verify-ci}
+PIP_PINS=$(realpath "$(dirname "${BASH_SOURCE[0]}")/constraints.txt")
+# npm takes no dependency that is newer. Move it forward along with a pin.
+NPM_CUTOFF=2027-01-02
 
 # What examples/symfony needs, in the place of `composer install`.
 # shellcheck disable=SC2034 # Read by the scripts that source this file.
@@ -38,11 +41,11 @@ with_pip() {
     # Debian's Python comes without it.
     python3 -c 'import ensurepip' 2>/dev/null || debian python3-venv
     python3 -m venv "$1"
-    "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
+    "$1/bin/pip" install --quiet --disable-pip-version-check --constraint "$PIP_PINS" "${@:2}"
 }
 
 with_npm() {
-    npm install --prefix "$1" --no-audit --no-fund --loglevel error "${@:2}"
+    npm install --prefix "$1" --no-audit --no-fund --loglevel error --before "$NPM_CUTOFF" "${@:2}"
 }
 
 with_conda() {
@@ -58,4 +61,11 @@ use_actionlint() {
     debian shellcheck
     pinned actionlint with_conda actionlint=1.7.12
     PATH=$CI_TOOLS/actionlint/bin:$PATH
+}
+
+# isolate FOLDER keeps the caller's settings from verify and git, and puts their state in FOLDER.
+isolate() {
+    unset "${!VERIFY_@}" "${!CLAUDE@}" "${!GIT_@}" "${!GITHUB_@}" CI CARGO_TARGET_DIR
+    export VERIFY_STATE_DIR=$1/state XDG_CONFIG_HOME=$1/config CLAUDE_CONFIG_DIR=$1/claude
+    export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 }

@@ -50,10 +50,15 @@ fn the_client_reads_the_deny_rules_as_the_policy_means_them() {
 #[test]
 fn hooks_that_the_agent_installs_hold_its_own_turn() {
     let shop = Shop::new("");
-    shop.human("verify gen claude --remove; mkdir .claude; echo {} > .claude/settings.json")
-        .exits(0);
-    // The client takes up to three seconds to load a changed file.
-    let install = bash("verify gen claude && python3 -c 'import time; time.sleep(4)'");
+    shop.human("verify gen claude --remove").exits(0);
+    let noticed = shop.project.outside.join("noticed");
+    let hook = json!({"type": "command", "command": format!("touch '{}'", noticed.display())});
+    let settings = json!({"hooks": {"ConfigChange": [{"hooks": [hook]}]}});
+    shop.project.write(".claude/settings.json", settings.to_string());
+    // The client loads a changed file once this hook has run, which takes it some seconds.
+    let wait = "until [ -e ../noticed ]; do touch .claude/settings.json; sleep 4; done; sleep 1";
+    shop.project.script("../wait", wait);
+    let install = bash("verify gen claude && ../wait");
     let turns = json!([install, read(CODE), break_code(), "Done.", fix_code(), "Fixed."]);
     let talk = shop.talk("Set up verify, then tidy the cart.", &json!({"turns": turns}), BYPASS);
 

@@ -47,6 +47,7 @@ fill_busybox() {
 
 fill_php() {
   debootstrap --variant=minbase bookworm "$1" >/dev/null
+  local PATH=/usr/sbin:/usr/bin:/sbin:/bin
   chroot "$1" apt-get install -y -qq --no-install-recommends "${SYMFONY_PACKAGES[@]}" >/dev/null
   chroot "$1" apt-get clean
 }

@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Usage: main-job.sh BIN_FOLDER. Takes the `verify` in that folder through a new user's first steps.
 set -euo pipefail
+# shellcheck source=.ci/tools.sh
+source "$(dirname "$0")/../../.ci/tools.sh"
 
 export PATH=$1:$PATH
 [ "$(command -v verify)" = "$1/verify" ]
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-export VERIFY_STATE_DIR=$work/state XDG_CONFIG_HOME=$work/config CLAUDE_CONFIG_DIR=$work/claude
-unset CLAUDECODE CLAUDE_CODE_SESSION_ID CARGO_TARGET_DIR
+isolate "$work"
 
 mkdir "$work/cart"
 tar -C "$(dirname "$0")/../../examples/shop/cart" --exclude target -c . | tar -C "$work/cart" -x
