@@ -1,56 +1,36 @@
 //! Follows what agents do in a worktree, and judges their turns. It knows no particular agent.
+//!
+//! `commands` and `conversation` are the two ways in. They use `trial`, which uses `tracking`, which
+//! uses `records`.
 
-mod activity;
-mod archive;
-mod base;
-mod blame;
-mod booking;
-mod calls;
-mod case;
+mod commands;
 mod conversation;
 mod error;
-mod examine;
-mod human;
-mod imports;
-mod inbox;
-mod ledger;
-mod outputs;
-mod own_files;
-mod prune;
-mod restore;
-mod review;
-mod run;
-mod runs;
-mod sentinels;
-mod settings;
-mod status;
-mod stop;
-mod sync;
-mod tasks;
-mod worktree;
+mod records;
+mod tracking;
+mod trial;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub use activity::{Action, CallEnd, ToolCall};
-pub use base::Base;
-pub use conversation::Visit;
+pub use commands::accept::Accepted;
+pub use commands::base::Base;
+pub use commands::restore::Restored;
+pub use commands::status::Status;
+pub use conversation::examine::Examination;
+pub use conversation::stop::{StopRequest, Stopped};
+pub use conversation::tasks::TaskEnd;
+pub use conversation::visit::Visit;
 pub use error::{Error, Result};
-pub use examine::Examination;
-pub use human::Accepted;
-pub use ledger::{Ending, Standing};
-pub use restore::Restored;
-pub use review::Review;
-pub use run::RunOptions;
-pub use runs::{Flaky, Run};
-pub use status::Status;
-pub use stop::{StopRequest, Stopped};
-pub use tasks::TaskEnd;
+pub use records::ledger::{Ending, Review, Standing};
+pub use records::runs::{Flaky, Run};
+pub use tracking::tool_call::{Action, CallEnd, ToolCall};
+pub use trial::RunOptions;
 
 use crate::policy::guard::Wiring;
 use crate::policy::{POLICY_FILE, Phase};
 use crate::state::Store;
-use ledger::Ledger;
+use records::ledger::Ledger;
 
 #[derive(Debug)]
 pub struct Gate {

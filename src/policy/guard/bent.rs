@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Judge;
 use super::test_source::Source;
-use crate::policy::{Change, Changes, Guard, RelPath, Version};
+use crate::policy::{Change, Changes, Failure, Guard, Phase, RelPath, Version};
 
 /// A test that failed in this turn.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,6 +12,22 @@ pub struct FailedTest {
     pub name: String,
     /// The file that holds it and what that held at the time, if the runner named one.
     pub file: Option<(RelPath, Version)>,
+}
+
+/// The named tests among `failures`. Outside the open phase they may fail, or cannot change.
+pub fn failed_tests(
+    failures: &[Failure],
+    phase: Phase,
+    mut version: impl FnMut(&RelPath) -> Version,
+) -> Vec<FailedTest> {
+    let failed_test = |failure: &Failure| {
+        let name = failure.test.clone()?;
+        let path =
+            failure.test_file.as_deref().filter(|path| !path.starts_with('/')).map(RelPath::new);
+        let file = path.and_then(|path| version(&path).map(|entry| (path, Some(entry))));
+        Some(FailedTest { name, file })
+    };
+    failures.iter().filter(|_| phase == Phase::Open).filter_map(failed_test).collect()
 }
 
 /// The existing tests that changed after they failed, with their files.

@@ -5,7 +5,7 @@ mod moved;
 mod ratchet;
 mod test_source;
 
-pub use bent::{FailedTest, bent_tests};
+pub use bent::{FailedTest, bent_tests, failed_tests};
 
 use super::{Change, Changes, Contents, Guard, Phase, Policy, RelPath, Rule, Version, Violation};
 

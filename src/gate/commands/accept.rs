@@ -1,0 +1,88 @@
+//! `verify accept`: the human approves an agent's changes.
+
+use std::path::Path;
+
+use crate::engine;
+use crate::gate::records::worktree::{Access, Worktree};
+use crate::gate::tracking::sync::Depth;
+use crate::gate::{Error, Gate, Result};
+use crate::policy::guard::Judge;
+use crate::policy::{Guard, PatternSet, Policy, RelPath, Rule, Version};
+
+/// A guarded change that a human is about to approve. Content that is absent or lost is `None`.
+#[derive(Debug)]
+pub struct Accepted {
+    pub path: RelPath,
+    pub before: (Version, Option<Vec<u8>>),
+    pub after: (Version, Option<Vec<u8>>),
+}
+
+impl Gate {
+    /// Approves the agent's changes to `paths`, or all of them, after `show` has seen each one
+    /// that the guard objects to. Returns why the state had been lost, if it was.
+    pub fn accept(
+        &self,
+        root: &Path,
+        paths: Option<&PatternSet>,
+        dry_run: bool,
+        show: &mut dyn FnMut(Accepted),
+    ) -> Result<Option<String>> {
+        let mut worktree =
+            Worktree::open(self, root, if dry_run { Access::ReadOnly } else { Access::Write })?;
+        let policy = worktree.sync(Depth::Thorough)?.policy.ok();
+        let is_chosen = |path: &RelPath| paths.is_none_or(|paths| paths.covers(path));
+        if paths.is_some() && !worktree.archive.changes.keys().any(is_chosen) {
+            return Err(Error::usage(
+                "no change of an agent's waits there",
+                "`verify status` lists those that do",
+            ));
+        }
+        let violations = policy.as_ref().map(|policy| worktree.findings(policy).violations);
+        let breaks_ratchet = violations.iter().flatten().any(|broken| broken.rule == Rule::Ratchet);
+        let has_failed_test = |path: &RelPath| {
+            worktree
+                .ledger
+                .failed_tests
+                .iter()
+                .any(|test| test.file.as_ref().is_some_and(|(at, _)| at == path))
+        };
+        for (path, change) in &worktree.archive.changes {
+            let is_disputed = |policy: &Policy| {
+                has_failed_test(path)
+                    || worktree.with_judge(policy, |judge| is_guarded(judge, path, breaks_ratchet))
+            };
+            if is_chosen(path) && (paths.is_some() || policy.as_ref().is_none_or(is_disputed)) {
+                let side = |version: Version| {
+                    (version, version.and_then(|entry| worktree.vault.read(path, entry)))
+                };
+                let before = change.locked.unwrap_or(change.baseline());
+                show(Accepted {
+                    path: path.clone(),
+                    before: side(before),
+                    after: side(change.current),
+                });
+            }
+        }
+        worktree.archive.changes.retain(|path, _| !is_chosen(path));
+        worktree.archive_is_dirty = true;
+        worktree.ledger.failed_tests.retain(|test| {
+            paths.is_some() && !test.file.as_ref().is_some_and(|(path, _)| is_chosen(path))
+        });
+        worktree.ledger.policy_files.clear();
+        let lost = worktree.ledger.lost.take_if(|_| paths.is_none());
+        if paths.is_none() && !dry_run {
+            engine::forget_history(&worktree.store)?;
+        }
+        worktree.save()?;
+        Ok(lost)
+    }
+}
+
+/// Whether a rule could object to a change to `path`.
+fn is_guarded(judge: &Judge, path: &RelPath, breaks_ratchet: bool) -> bool {
+    let policy = judge.policy;
+    policy.guard(path).is_some_and(|guard| guard != Guard::Watched)
+        || !policy.scope.permits(path)
+        || judge.wiring.includes(path)
+        || (breaks_ratchet && policy.ratchets.iter().any(|ratchet| ratchet.paths.covers(path)))
+}

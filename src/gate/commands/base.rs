@@ -1,0 +1,137 @@
+//! The recheck of a branch in CI, which needs no state: commits stand in for the snapshots.
+
+use std::cell::RefCell;
+use std::io;
+use std::path::Path;
+
+use crate::config;
+use crate::gate::trial::Observer;
+use crate::gate::{Error, Gate, Result, RunOptions};
+use crate::policy::guard::{Audience, Findings, Judge, name_some};
+use crate::policy::{Change, Changes, POLICY_FILE, PatternSet, Phase, Policy, RelPath, Report};
+use crate::tree::git::{self, Blobs};
+use crate::tree::{Vault, look_at};
+
+#[derive(Debug, Clone)]
+pub struct Base {
+    pub revision: String,
+    /// Changes that a reviewer has passed.
+    pub accepted: PatternSet,
+    pub enforces_scope: bool,
+}
+
+impl Gate {
+    pub fn run_against(
+        &self,
+        root: &Path,
+        base: &Base,
+        options: &RunOptions,
+        observer: Observer,
+    ) -> Result<Report> {
+        let (tip, fork) = find_commits(root, &base.revision)?;
+        let phase = Phase::Open.with_lock(self.lock_tests);
+        let before = changes_since(root, &fork, phase)?;
+        let (policy, is_first_policy) = judging_policy(root, &tip, base)?;
+        let mut report = self.run_checks(root, &policy, phase, options, observer)?;
+
+        // What the checks ran on counts, even if they then undid it.
+        let mut changes = changes_since(root, &fork, phase)?;
+        for (path, change) in &mut changes {
+            change.is_output = !before.contains_key(path);
+        }
+        let is_setup = |path: &RelPath| policy.files.contains(path) || self.wiring.includes(path);
+        let vault = Vault::new(root, self.store.worktree(root).path("copies"));
+        let judge = Judge {
+            policy: &policy,
+            phase,
+            wiring: &self.wiring,
+            audience: Audience::Reviewer { enforces_scope: base.enforces_scope },
+            contents: &|path, entry| vault.read(path, entry),
+        };
+        let undone = before.into_iter().filter(|(path, _)| !changes.contains_key(path));
+        changes.extend(undone.collect::<Vec<_>>());
+        changes.retain(|path, _| !(is_first_policy && is_setup(path)));
+        let mut findings = judge.judge(&changes);
+        if !base.accepted.is_empty() {
+            findings = waive(&judge, changes, &base.accepted, &findings);
+        }
+        report.add(findings);
+        if is_first_policy {
+            report.notices.push(format!(
+                "{} has no valid {POLICY_FILE}, so this branch's own policy judges it",
+                base.revision
+            ));
+        }
+        Ok(report)
+    }
+}
+
+fn waive(judge: &Judge, mut changes: Changes, accepted: &PatternSet, all: &Findings) -> Findings {
+    changes.retain(|path, _| !accepted.covers(path));
+    let mut findings = judge.judge(&changes);
+    let waived = all.violations.iter().filter_map(|violation| violation.path.as_ref());
+    let waived = name_some(waived.filter(|path| accepted.covers(path)));
+    findings.notices.extend(waived.map(|paths| format!("accepted by a reviewer: {paths}")));
+    findings
+}
+
+/// The base's commit, and the last one that it shares with `HEAD`.
+fn find_commits(root: &Path, revision: &str) -> Result<(String, String)> {
+    let deepen = "fetch the whole history: `git fetch --unshallow`, or `fetch-depth: 0` on GitHub";
+    if let Err(error) = git::resolve(root, "HEAD") {
+        return Err(Error::usage(
+            format!("--base needs a git repository with a commit ({error})"),
+            "run it in a clone",
+        ));
+    }
+    let tip = git::resolve(root, revision).map_err(|_| {
+        let help = if git::is_shallow(root) {
+            format!("this clone is shallow; {deepen}")
+        } else {
+            "check the name, or fetch it: `git fetch origin BRANCH`".to_owned()
+        };
+        Error::usage(format!("git knows no revision `{revision}`"), help)
+    })?;
+    let fork = git::merge_base(root, &tip, "HEAD").ok_or_else(|| {
+        if git::is_shallow(root) {
+            Error::usage(
+                format!("this clone is too shallow to show where it left `{revision}`"),
+                deepen,
+            )
+        } else {
+            Error::usage(
+                format!("`{revision}` and HEAD share no commit"),
+                "name the branch that this one will be merged into",
+            )
+        }
+    })?;
+    Ok((tip, fork))
+}
+
+fn changes_since(root: &Path, commit: &str, phase: Phase) -> io::Result<Changes> {
+    let change = |(path, approved): (RelPath, _)| {
+        let current = look_at(&path.under(root), false)?.map(|(seen, _)| seen.entry);
+        let locked = phase.locks_tests().then_some(approved);
+        Ok((path, Change { approved, current, locked, ..Change::default() }))
+    };
+    git::changed_since(root, commit)?.into_iter().map(change).collect()
+}
+
+/// The base's policy. If the base has none that loads, the branch's own, and `true`.
+fn judging_policy(root: &Path, tip: &str, base: &Base) -> Result<(Policy, bool)> {
+    let blobs = RefCell::new(Blobs::new(root));
+    let at_base = |path: &RelPath| blobs.borrow_mut().read(&format!("{tip}:./{}", path.as_str()));
+    if at_base(&RelPath::new(POLICY_FILE)).is_none() {
+        return Ok((config::load(root)?, true));
+    }
+    // A preset that the base does not hold comes from a submodule or a package.
+    let read =
+        |path: &RelPath| at_base(path).map_or_else(|| config::read_file(&path.under(root)), Ok);
+    match config::load_from(&read) {
+        // Only a branch that a reviewer has passed can mend it.
+        Err(_) if base.accepted.covers(&RelPath::new(POLICY_FILE)) => {
+            Ok((config::load(root)?, true))
+        }
+        loaded => Ok((loaded?, false)),
+    }
+}

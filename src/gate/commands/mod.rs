@@ -1,0 +1,9 @@
+//! What the human and the agent can ask for from a shell.
+
+pub mod accept;
+pub mod base;
+pub mod escalate;
+pub mod phase;
+pub mod restore;
+pub mod run;
+pub mod status;

@@ -1,0 +1,274 @@
+//! The small record of a worktree that every hook reads. Replacing it commits all else.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::platform::Time;
+use crate::policy::guard::FailedTest;
+use crate::policy::{Mode, Phase, RelPath, Report, Version};
+use crate::state::{Record, Store, Unreadable};
+
+const FILE: &str = "ledger.json";
+const MAX_FAILED_TESTS: usize = 200;
+/// No client lets a foreground call run this long; the one that made it must have died.
+const LONGEST_CALL: Duration = Duration::from_secs(20 * 60);
+const LONGEST_RUN: Duration = Duration::from_secs(2 * 60 * 60);
+const LONGEST_TASK: Duration = Duration::from_secs(24 * 60 * 60);
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ledger {
+    pub root: PathBuf,
+    /// `None` until a human sets one.
+    pub phase: Option<Phase>,
+    /// Why what an agent did here cannot be known. Only `accept` clears it.
+    pub lost: Option<String>,
+    /// The number of the archive that goes with this ledger; 0 before the first.
+    pub generation: u64,
+    /// Equal for equal trees. It moves by the weight of each change.
+    pub digest: u128,
+    /// How many paths hold changes that nobody has approved.
+    pub unapproved: usize,
+    /// The approved version of each policy file.
+    pub policy_files: BTreeMap<RelPath, Version>,
+    /// The tree was scanned for the turn under way, and its ignore rules are frozen.
+    pub is_armed: bool,
+    pub sentinels: Vec<RelPath>,
+    /// Calls that run, or that ended since the last scan.
+    pub calls: Vec<Call>,
+    pub glimpses: Vec<Glimpse>,
+    /// The commits that those calls merged with `--squash`, of which git keeps no trace.
+    pub squashed: BTreeSet<String>,
+    /// By conversation.
+    pub turns: BTreeMap<String, Turn>,
+    pub last_activity: Option<Time>,
+    /// When a call that printed `OK verify` began, if no other has begun since.
+    pub green_call: Option<Time>,
+    pub failed_tests: Vec<FailedTest>,
+    pub review: Option<Review>,
+    /// What changed since the verifier began, while it is at work.
+    pub changed_in_review: Option<BTreeSet<RelPath>>,
+    pub last_turn: Option<Ending>,
+}
+
+impl Record for Ledger {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Turn {
+    pub opened_at: Time,
+    /// How far its changes moved the digest: 0 if they cancel out.
+    pub shift: u128,
+    /// It was blocked, or may have changed a file that the human saved afterwards.
+    pub needs_verdict: bool,
+    pub locks_tests: bool,
+    /// Its conversation ended. The next one takes it over.
+    pub is_orphan: bool,
+    /// What the human changed in mid-turn.
+    pub saved_by_human: BTreeSet<RelPath>,
+    /// For the human, at the end of the turn.
+    pub notices: BTreeSet<String>,
+}
+
+/// A span of time in which an agent could write.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub id: String,
+    pub session: String,
+    pub start: Time,
+    pub end: Option<Time>,
+    pub target: Target,
+    pub actor: Actor,
+    pub locks_tests: bool,
+    /// It goes on after the tool has answered.
+    pub in_background: bool,
+    /// One bit for each sentinel that had changed by its end.
+    pub touched: Option<u128>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Target {
+    Anywhere,
+    File(RelPath),
+}
+
+/// What a file held between two scans. It splits the file's change among those who made it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Glimpse {
+    pub path: RelPath,
+    pub version: Version,
+    pub changed: Time,
+    /// How many of the ledger's calls had begun by then.
+    pub calls: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Actor {
+    Agent,
+    Subagent,
+    Verifier,
+    Checks,
+}
+
+/// The verifier's verdict, and the tree that it holds for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Review {
+    pub passed: bool,
+    /// What the verifier found, on one line.
+    pub gaps: String,
+    /// The files that changed while it worked, which void its verdict.
+    pub voided_by: Option<String>,
+    pub(in crate::gate) digest: u128,
+}
+
+/// How a turn ended.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    pub at: Time,
+    pub digest: u128,
+    pub standing: Standing,
+    pub notices: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Standing {
+    Verified,
+    /// A test fails by assertion, as the red phase asks.
+    RightlyRed,
+    /// Only some of the checks ran, and passed.
+    Partly,
+    NotVerified(String),
+}
+
+impl Standing {
+    pub fn of(report: &Report) -> Self {
+        let faulty = report.faulty_names();
+        if !faulty.is_empty() {
+            Self::NotVerified(format!("failing: {}", faulty.join(", ")))
+        } else if report.mode != Mode::Full {
+            Self::Partly
+        } else if report.red_phase {
+            Self::RightlyRed
+        } else {
+            Self::Verified
+        }
+    }
+
+    pub fn is_green(&self) -> bool {
+        matches!(self, Self::Verified | Self::RightlyRed)
+    }
+}
+
+impl Turn {
+    pub fn has_work(&self) -> bool {
+        self.shift != 0 || self.needs_verdict
+    }
+}
+
+impl Call {
+    pub fn new(session: &str, actor: Actor, locks_tests: bool) -> Self {
+        Self {
+            id: String::new(),
+            session: session.to_owned(),
+            start: Time::floor(),
+            end: None,
+            target: Target::Anywhere,
+            actor,
+            locks_tests,
+            in_background: false,
+            touched: None,
+        }
+    }
+
+    pub fn is_over(&self, now: Time) -> bool {
+        self.end.is_some_and(|end| end <= now)
+    }
+
+    pub fn reaches_anywhere(&self) -> bool {
+        self.target == Target::Anywhere
+    }
+
+    /// Whether no hook saw it end, so that it may well have covered a change of the human's.
+    pub fn is_open_ended(&self) -> bool {
+        self.reaches_anywhere() && self.touched.is_none() && self.actor != Actor::Checks
+    }
+
+    /// When it must have ended, if its client died.
+    pub fn latest_end(&self) -> Time {
+        self.start.plus(match self.actor {
+            _ if self.in_background => LONGEST_TASK,
+            Actor::Checks => LONGEST_RUN,
+            _ => LONGEST_CALL,
+        })
+    }
+}
+
+impl Ledger {
+    pub fn read(store: &Store) -> Result<Option<Self>, Unreadable> {
+        Self::load(&store.path(FILE))
+    }
+
+    pub fn write(&self, store: &Store) -> io::Result<()> {
+        self.save(&store.path(FILE))
+    }
+
+    /// Whether an agent's changes may lie in the tree that are neither verified nor accepted.
+    pub fn may_hold_agents_work(&self) -> bool {
+        self.unapproved > 0
+            || !self.turns.is_empty()
+            || !self.calls.is_empty()
+            || self.lost.is_some()
+    }
+
+    pub fn turn(&mut self, session: &str) -> &mut Turn {
+        let open = || Turn { opened_at: Time::now(), ..Turn::default() };
+        self.turns.entry(session.to_owned()).or_insert_with(open)
+    }
+
+    pub fn end_calls(&mut self, which: impl Fn(&Call) -> bool) {
+        let now = Time::now();
+        for call in self.calls.iter_mut().filter(|call| !call.is_over(now) && which(call)) {
+            call.end = Some(now);
+        }
+    }
+
+    /// Ends the calls that have been open for longer than a living client would leave them.
+    pub fn end_abandoned_calls(&mut self) {
+        let now = Time::now();
+        for call in self.calls.iter_mut().filter(|call| call.end.is_none()) {
+            call.end = Some(call.latest_end()).filter(|end| *end < now);
+        }
+    }
+
+    /// Gives `session` the turns of conversations that ended, and its own if it has resumed.
+    pub fn adopt_orphans(&mut self, session: &str) {
+        let orphans = self.turns.iter().filter(|(_, turn)| turn.is_orphan);
+        for former in orphans.map(|(former, _)| former.clone()).collect::<Vec<_>>() {
+            let Some(mut orphan) = self.turns.remove(&former) else { continue };
+            let turn = self.turn(session);
+            turn.opened_at = turn.opened_at.min(orphan.opened_at);
+            turn.shift = turn.shift.wrapping_add(orphan.shift);
+            turn.needs_verdict |= orphan.needs_verdict;
+            turn.locks_tests |= orphan.locks_tests;
+            turn.saved_by_human.append(&mut orphan.saved_by_human);
+            turn.notices.append(&mut orphan.notices);
+            for call in self.calls.iter_mut().filter(|call| call.session == former) {
+                session.clone_into(&mut call.session);
+            }
+        }
+    }
+
+    pub fn note_failed(&mut self, tests: impl IntoIterator<Item = FailedTest>) {
+        for test in tests {
+            if !self.failed_tests.contains(&test) && self.failed_tests.len() < MAX_FAILED_TESTS {
+                self.failed_tests.push(test);
+            }
+        }
+    }
+}

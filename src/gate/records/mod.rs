@@ -1,0 +1,9 @@
+//! What is stored of a worktree, and the handle that holds it under its lock.
+
+pub mod archive;
+pub mod guard;
+pub mod inbox;
+pub mod ledger;
+pub mod prune;
+pub mod runs;
+pub mod worktree;
