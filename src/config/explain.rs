@@ -106,9 +106,13 @@ fn table(settings: &[Setting]) -> String {
 }
 
 fn dotted(key: &[String]) -> String {
-    let is_bare = |part: &str| part.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    let parts = key.iter().map(|part| if is_bare(part) { part.clone() } else { quoted(part) });
-    parts.collect::<Vec<_>>().join(".")
+    key.iter().map(|part| toml_key(part)).collect::<Vec<_>>().join(".")
+}
+
+/// One part of a key, in quotes if TOML needs them.
+pub fn toml_key(name: &str) -> String {
+    let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    if is_bare { name.to_owned() } else { quoted(name) }
 }
 
 fn inline(value: &Json) -> String {

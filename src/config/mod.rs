@@ -23,7 +23,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-pub use explain::{Setting, explain, quoted, to_toml};
+pub use explain::{Setting, explain, quoted, to_toml, toml_key};
 pub use lint::{Lint, lint};
 pub use names::prefixed;
 pub use problem::{Invalid, Problem};

@@ -29,28 +29,40 @@ impl Service {
     }
 }
 
+/// The best service of the nearest Compose project that has a fit one.
 pub fn service(folder: &Folder, ecosystem: &Ecosystem) -> Option<Service> {
-    folder.upward().find_map(|(home, _)| {
-        let files: Vec<_> = [home.first(&Container::BASE_FILES)?]
-            .into_iter()
-            .chain(home.first(&Container::OVERRIDE_FILES))
-            .collect();
-        let parse = |file: &&str| YamlLoader::load_from_str(&home.text(file)).unwrap_or_default();
-        let documents: Vec<_> = files.iter().flat_map(parse).collect();
-        let tables = documents.iter().filter_map(|document| document["services"].as_hash());
-        let names = tables.flat_map(|table| table.keys().filter_map(Yaml::as_str));
-        let (_, best) = names
-            .map(|name| Definition::new(name, &documents))
-            .filter(|service| service.mounts(&home.path, &folder.path))
-            .filter_map(|service| Some((service.rank(&home, ecosystem)?, service)))
-            .min_by_key(|&(rank, _)| rank)?;
-        let elsewhere = files.iter().filter(|_| !home.path.is_root());
-        Some(Service {
-            name: best.name.to_owned(),
-            files: elsewhere.map(|file| home.path.join(file)).collect(),
-            profile: best.values("profiles").find_map(|list| list[0].as_str()).map(str::to_owned),
-        })
+    folder.upward().find_map(|(home, _)| service_at(&home, &folder.path, ecosystem))
+}
+
+/// `home` is the folder of the Compose files, and `code` the one that must be mounted.
+fn service_at(home: &Folder, code: &RelPath, ecosystem: &Ecosystem) -> Option<Service> {
+    let mut files = vec![home.first(&Container::BASE_FILES)?];
+    files.extend(home.first(&Container::OVERRIDE_FILES));
+    let parse = |file: &&str| YamlLoader::load_from_str(&home.text(file)).unwrap_or_default();
+    let documents: Vec<_> = files.iter().flat_map(parse).collect();
+    let (_, best) = documents
+        .iter()
+        .filter_map(|document| document["services"].as_hash())
+        .flat_map(|services| services.keys().filter_map(Yaml::as_str))
+        .map(|name| Definition::new(name, &documents))
+        .filter(|service| service.mounts(&home.path, code))
+        .filter_map(|service| Some((service.rank(home, ecosystem)?, service)))
+        .min_by_key(|&(rank, _)| rank)?;
+    if home.path.is_root() {
+        files.clear();
+    }
+    Some(Service {
+        name: best.name.to_owned(),
+        files: files.iter().map(|file| home.path.join(file)).collect(),
+        profile: best.values("profiles").find_map(|list| list[0].as_str()).map(str::to_owned),
     })
+}
+
+/// How well a service suits. The least is the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    is_of_unknown_language: bool,
+    is_worker: bool,
 }
 
 /// What each file, and each anchor merged in, says of one service.
@@ -92,8 +104,8 @@ impl<'a> Definition<'a> {
         })
     }
 
-    /// Lower is better. `None` for a service that was made for something else.
-    fn rank(&self, home: &Folder, ecosystem: &Ecosystem) -> Option<(bool, bool)> {
+    /// `None` for a service that was made for something else.
+    fn rank(&self, home: &Folder, ecosystem: &Ecosystem) -> Option<Rank> {
         let description = self.description(home).to_lowercase();
         let words: Vec<_> =
             description.split(|letter: char| !letter.is_ascii_alphabetic()).collect();
@@ -102,7 +114,7 @@ impl<'a> Definition<'a> {
         let is_foreign =
             names_any(&SERVERS) || ECOSYSTEMS.iter().any(|other| names_any(other.images));
         let is_worker = WORKERS.iter().any(|worker| self.name.contains(worker));
-        (fits || !is_foreign).then_some((!fits, is_worker))
+        (fits || !is_foreign).then_some(Rank { is_of_unknown_language: !fits, is_worker })
     }
 
     /// Its name, its image and the `FROM` lines of its Dockerfile.

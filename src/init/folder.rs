@@ -10,6 +10,14 @@ use crate::config;
 use crate::policy::{Pattern, PatternSet, RelPath};
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(20);
+const WORKFLOWS: &str = ".github/workflows";
+const OTHER_AUTOMATION: [&str; 5] =
+    [".gitlab-ci.yml", ".pre-commit-config.yaml", "Makefile", "justfile", "tox.ini"];
+
+/// One of detection's own regexes. `^` and `$` match at each line.
+pub fn regex(pattern: &str) -> Regex {
+    Regex::new(&format!("(?mR){pattern}")).expect("detection's regexes are valid")
+}
 
 #[derive(Debug, Clone)]
 pub struct Folder<'a> {
@@ -81,24 +89,28 @@ impl<'a> Folder<'a> {
         serde_json::from_str(&self.text(name)).unwrap_or_default()
     }
 
-    /// Whether `regex` matches on a line of one of these files.
-    pub fn mentions<'n>(&self, names: impl IntoIterator<Item = &'n str>, regex: &str) -> bool {
-        let regex = Regex::new(&format!("(?mR){regex}")).expect("detection's regexes are valid");
+    /// Whether `pattern` matches on a line of one of these files.
+    pub fn mentions<'n>(&self, names: impl IntoIterator<Item = &'n str>, pattern: &str) -> bool {
+        let regex = regex(pattern);
         names.into_iter().any(|name| regex.is_match(&self.text(name)))
     }
 
-    /// Whether the project's own automation, here or above, matches `regex`.
-    pub fn automates(&self, regex: &str) -> bool {
+    /// Whether the project's own automation, here or above, matches `pattern`.
+    pub fn automates(&self, pattern: &str) -> bool {
         self.upward().any(|(folder, _)| {
-            let workflows = folder.path.join(".github/workflows").under(self.root).read_dir();
-            let workflows = workflows.into_iter().flatten().flatten();
-            let workflows: Vec<_> = workflows
-                .map(|file| format!(".github/workflows/{}", file.file_name().display()))
-                .collect();
-            let others =
-                [".gitlab-ci.yml", ".pre-commit-config.yaml", "Makefile", "justfile", "tox.ini"];
-            folder.mentions(workflows.iter().map(String::as_str).chain(others), regex)
+            let workflows = folder.workflows();
+            folder.mentions(workflows.iter().map(String::as_str).chain(OTHER_AUTOMATION), pattern)
         })
+    }
+
+    fn workflows(&self) -> Vec<String> {
+        let Ok(entries) = self.path.join(WORKFLOWS).under(self.root).read_dir() else {
+            return Vec::new();
+        };
+        entries
+            .flatten()
+            .map(|file| format!("{WORKFLOWS}/{}", file.file_name().display()))
+            .collect()
     }
 
     /// Whether a quick command that changes nothing succeeds here. In a container it is assumed to.

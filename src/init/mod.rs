@@ -3,12 +3,13 @@
 mod compose;
 mod ecosystems;
 mod folder;
+mod preset;
 mod render;
 mod stack;
 
 use std::path::Path;
 
-use ignore::WalkBuilder;
+use ignore::{DirEntry, WalkBuilder};
 
 use crate::policy::RelPath;
 use ecosystems::{ECOSYSTEMS, Ecosystem};
@@ -22,7 +23,7 @@ pub const SCHEMA_FILE: &str = "schema.json";
 const DEPTH: usize = 3;
 
 /// Manifests in these belong to someone else's code, or to none that is shipped.
-const ASIDE: [&str; 15] = [
+const ASIDE: [&str; 20] = [
     "node_modules",
     "vendor",
     "venv",
@@ -37,7 +38,12 @@ const ASIDE: [&str; 15] = [
     "testdata",
     "fixtures",
     "fuzz",
+    "bench",
     "benches",
+    "benchmark",
+    "benchmarks",
+    "demo",
+    "playground",
 ];
 
 #[derive(Debug, Clone, Copy)]
@@ -77,13 +83,12 @@ fn detect(top: &Folder, no_container: bool) -> Vec<Stack> {
     let mut found: Vec<(&Ecosystem, Stack)> = Vec::new();
     for folder in top.subfolders(DEPTH).filter(|folder| !is_aside(&folder.path)) {
         for ecosystem in ECOSYSTEMS.iter().filter(|ecosystem| (ecosystem.is_in)(&folder)) {
-            let is_member = |(outer, stack): &(&Ecosystem, Stack)| {
+            let is_around = |(outer, stack): &(&Ecosystem, Stack)| {
                 outer.name == ecosystem.name
-                    && ecosystem.covers_nested
                     && stack.has_tests()
                     && folder.path.starts_with(&stack.folder)
             };
-            if !found.iter().any(is_member) {
+            if !found.iter().any(is_around) || (ecosystem.stands_alone)(&folder) {
                 let service = compose::service(&folder, ecosystem).filter(|_| !no_container);
                 let stack = (ecosystem.inspect)(&folder.clone().in_container(service.is_some()));
                 found.push((ecosystem, Stack { service, ..stack }));
@@ -104,23 +109,25 @@ fn detect(top: &Folder, no_container: bool) -> Vec<Stack> {
 }
 
 fn is_aside(folder: &RelPath) -> bool {
-    folder.as_str().split('/').any(|name| name.starts_with('.') || ASIDE.contains(&name))
+    folder.as_str().split('/').any(|name| name.starts_with(['.', '_']) || ASIDE.contains(&name))
 }
 
 /// The project's own files, sorted: none that is ignored, hidden or installed.
 fn list_files(root: &Path) -> Vec<RelPath> {
-    let is_installed = |entry: &ignore::DirEntry| {
-        entry.file_type().is_some_and(|kind| kind.is_dir())
-            && (matches!(entry.file_name().to_str(), Some("node_modules" | "vendor"))
-                || ["pyvenv.cfg", "CACHEDIR.TAG"]
-                    .iter()
-                    .any(|mark| entry.path().join(mark).exists()))
-    };
     let mut walk = WalkBuilder::new(root);
-    let entries = walk.require_git(false).filter_entry(move |entry| !is_installed(entry)).build();
+    let entries = walk.require_git(false).filter_entry(|entry| !is_installed(entry)).build();
     let files =
         entries.flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
     let mut files: Vec<_> = files.filter_map(|entry| RelPath::within(root, entry.path())).collect();
     files.sort();
     files
+}
+
+/// Whether this is a folder of packages, a virtual environment or a build's output.
+fn is_installed(entry: &DirEntry) -> bool {
+    let is_marked = |mark| entry.path().join(mark).exists();
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+        && (matches!(entry.file_name().to_str(), Some("node_modules" | "vendor"))
+            || is_marked("pyvenv.cfg")
+            || is_marked("CACHEDIR.TAG"))
 }

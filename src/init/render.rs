@@ -1,10 +1,10 @@
 //! Writes the stacks as TOML: their presets, and only what differs from those.
 
-use super::SCHEMA_FILE;
 use super::compose::Service;
-use super::stack::{Choice, Off, Stack};
-use crate::config::{self, prefixed, quoted};
-use crate::policy::{Policy, WORK_FOLDER};
+use super::stack::{Choice, NO_LANGUAGE, Off, Stack};
+use super::{SCHEMA_FILE, preset};
+use crate::config::{prefixed, quoted, toml_key};
+use crate::policy::WORK_FOLDER;
 
 const SCOPE_HINT: &str = "\
 # To keep the agent's changes within some folders:
@@ -19,25 +19,17 @@ pub fn policy(stacks: &[Stack]) -> String {
          # `verify config` prints the merged policy.\n{}",
         extends(stacks)
     )];
-    let shared = stacks[0]
-        .service
-        .as_ref()
-        .filter(|_| stacks.iter().all(|s| s.service == stacks[0].service));
+    let shared = shared_service(stacks);
     blocks.extend(shared.map(|service| format!("[defaults]\n{}\n", container(service))));
     for stack in stacks {
-        let preset = config::load_from(&|_| Ok(format!("extends = ['{}']", stack.preset).into()));
-        let preset = preset.unwrap_or_default();
         for check in &stack.checks {
-            let mut lines = differences(check, stack, &preset);
+            let mut lines = differences(check, stack.preset);
             if check.off.is_none() && shared.is_none() {
                 lines.extend(stack.service.as_ref().map(container));
             }
             if !lines.is_empty() {
-                blocks.push(format!(
-                    "[checks.{}]\n{}\n",
-                    key(check, stack, stacks),
-                    lines.join("\n")
-                ));
+                let key = key(check, stack, stacks);
+                blocks.push(format!("[checks.{key}]\n{}\n", lines.join("\n")));
             }
         }
     }
@@ -64,40 +56,57 @@ fn extends(stacks: &[Stack]) -> String {
     }
 }
 
-fn differences(check: &Choice, stack: &Stack, preset: &Policy) -> Vec<String> {
-    let is_on_in_preset = preset.checks.iter().any(|other| other.name == check.name);
-    if let Some(off) = check.off {
-        let is_worth_saying = is_on_in_preset || off != Off::Unused;
-        return Vec::from_iter(
-            is_worth_saying.then(|| format!("enabled = false  # {}", off.reason())),
-        );
+/// The service in which every stack runs, if there is one.
+fn shared_service(stacks: &[Stack]) -> Option<&Service> {
+    let service = stacks.first()?.service.as_ref()?;
+    stacks.iter().all(|stack| stack.service.as_ref() == Some(service)).then_some(service)
+}
+
+fn differences(check: &Choice, preset: &str) -> Vec<String> {
+    let is_on_in_preset = preset::is_on(preset, check.name);
+    match check.off {
+        Some(Off::Unused) if !is_on_in_preset => return Vec::new(),
+        Some(off) => return vec![format!("enabled = false  # {}", off.reason())],
+        None => {}
     }
-    let lines = [
-        (!is_on_in_preset && check.command.is_none()).then(|| "enabled = true".to_owned()),
-        check.command.as_ref().map(|command| format!("command = {}", quoted(command))),
-        check.fast_command.as_ref().map(|command| format!("fast_command = {}", quoted(command))),
-        (stack.preset == "common").then(|| "kind = \"test\"".to_owned()),
-    ];
-    lines.into_iter().flatten().collect()
+    let mut lines = Vec::new();
+    match &check.command {
+        // A command of its own turns a check on.
+        Some(command) if *command != preset::command(preset, check.name) => {
+            lines.push(format!("command = {}", quoted(command)));
+        }
+        _ if !is_on_in_preset => lines.push("enabled = true".to_owned()),
+        _ => {}
+    }
+    if let Some(command) = &check.fast_command
+        && check.fast_command != preset::fast_command(preset, check.name)
+    {
+        lines.push(format!("fast_command = {}", quoted(command)));
+    }
+    if preset == NO_LANGUAGE {
+        lines.push("kind = \"test\"".to_owned());
+    }
+    lines
 }
 
 /// The check's name, with its folder in front if another preset of the policy may have it too.
 fn key(check: &Choice, stack: &Stack, stacks: &[Stack]) -> String {
     let has_it = |other: &Stack| other.checks.iter().any(|c| c.name == check.name);
     let users = stacks.iter().filter(|other| other.preset == stack.preset || has_it(other));
-    let name = prefixed(if users.count() > 1 { stack.folder.as_str() } else { "" }, check.name);
-    if name.is_ascii() && !name.contains(['.', ':']) { name } else { quoted(&name) }
+    toml_key(&prefixed(if users.count() > 1 { stack.folder.as_str() } else { "" }, check.name))
 }
 
 fn container(service: &Service) -> String {
     let name = quoted(&service.name);
-    let files: Vec<_> = service.files.iter().map(|file| quoted(file.as_str())).collect();
-    let options = [
-        (!files.is_empty()).then(|| format!(", files = [{}]", files.join(", "))),
-        service.profile.as_ref().map(|profile| format!(", profile = {}", quoted(profile))),
-    ];
-    match options.into_iter().flatten().collect::<String>() {
-        options if options.is_empty() => format!("container = {name}"),
-        options => format!("container = {{ service = {name}{options} }}"),
+    let mut options = Vec::new();
+    if !service.files.is_empty() {
+        let files: Vec<_> = service.files.iter().map(|file| quoted(file.as_str())).collect();
+        options.push(format!("files = [{}]", files.join(", ")));
+    }
+    options.extend(service.profile.as_ref().map(|name| format!("profile = {}", quoted(name))));
+    if options.is_empty() {
+        format!("container = {name}")
+    } else {
+        format!("container = {{ service = {name}, {} }}", options.join(", "))
     }
 }

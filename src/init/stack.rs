@@ -5,6 +5,9 @@ use std::fmt;
 use super::compose::Service;
 use crate::policy::RelPath;
 
+/// The preset of a project whose language has none.
+pub const NO_LANGUAGE: &str = "common";
+
 #[derive(Debug)]
 pub struct Stack {
     pub preset: &'static str,
@@ -55,6 +58,10 @@ impl Choice {
         Self { name, ..Self::default() }
     }
 
+    pub fn off(name: &'static str, why: Off) -> Self {
+        Self { off: Some(why), ..Self::new(name) }
+    }
+
     /// Turns the check off unless `holds`, which is asked only while the check is on.
     #[must_use]
     pub fn only_if(self, otherwise: Off, holds: impl FnOnce() -> bool) -> Self {
@@ -62,8 +69,8 @@ impl Choice {
     }
 
     #[must_use]
-    pub fn running(self, command: Option<String>) -> Self {
-        Self { command, ..self }
+    pub fn running(self, command: impl Into<String>) -> Self {
+        Self { command: Some(command.into()), ..self }
     }
 }
 
@@ -71,6 +78,12 @@ impl Stack {
     pub fn new(preset: &'static str, folder: &RelPath, checks: Vec<Choice>) -> Self {
         let folder = folder.clone();
         Self { preset, folder, checks, service: None, install: None, tests: Vec::new() }
+    }
+
+    /// Advises `install` while the project's tools are missing.
+    #[must_use]
+    pub fn unless_ready(self, is_ready: bool, install: &str) -> Self {
+        Self { install: (!is_ready).then(|| install.to_owned()), ..self }
     }
 
     pub fn has_checks(&self) -> bool {
@@ -100,7 +113,7 @@ impl Stack {
 
 impl fmt::Display for Stack {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.preset == "common" { "commands" } else { self.preset })?;
+        f.write_str(if self.preset == NO_LANGUAGE { "commands" } else { self.preset })?;
         if !self.folder.is_root() {
             write!(f, " in {}", self.folder)?;
         }

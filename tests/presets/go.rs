@@ -30,6 +30,8 @@ fn go() {
         "go-skips",
     );
     sample.catches(BUG, "go-test", "sed -i 's/TestVat/checkVat/' cart/cart_test.go", "go-tests");
+    let hidden = "git mv cart/cart_test.go cart/_cart_test.go";
+    sample.catches(BUG, "go-vet", hidden, "go-tests");
     for emptied in ["rm cart/cart_test.go", "echo package cart > cart/cart_test.go"] {
         sample.reports(emptied, "go-test", &["no test ran"]);
     }
@@ -39,10 +41,11 @@ fn go() {
 
     sample.allows(
         r#"mkdir ../money && printf 'module example.com/money\n' > ../money/go.mod
-        printf 'package money\n\nconst Cent = 1 //nolint\n' > ../money/money.go
+        printf 'package money\n\nconst Cent=1 //nolint\n' > ../money/money.go
         go mod edit -require example.com/money@v0.0.0 -replace example.com/money=../money
         printf 'package cart\nimport "example.com/money"\nconst Unit=money.Cent' > cart/unit.go
         printf 'func TestUnit(t *testing.T) { if Unit != 1 { t.Fail() } }' >> cart/cart_test.go
-        go mod vendor && gofmt -w cart"#,
+        go mod vendor && gofmt -w cart
+        mkdir cart/testdata && echo 'not go' > cart/testdata/broken.go"#,
     );
 }

@@ -7,14 +7,14 @@ mod python;
 mod rust;
 
 use super::folder::Folder;
-use super::stack::{Choice, Stack};
+use super::stack::{Choice, NO_LANGUAGE, Stack};
 
 pub struct Ecosystem {
     pub name: &'static str,
     pub is_in: fn(&Folder) -> bool,
+    /// Whether the tests of a project in a folder above would pass this one by.
+    pub stands_alone: fn(&Folder) -> bool,
     pub inspect: fn(&Folder) -> Stack,
-    /// Whether a project's tests also run those of the projects in its subfolders.
-    pub covers_nested: bool,
     /// Words in the name of an image or a service that is made for it.
     pub images: &'static [&'static str],
 }
@@ -42,8 +42,8 @@ pub fn by_build_file(top: &Folder) -> Option<Stack> {
 }
 
 pub fn with_command(top: &Folder, command: &str) -> Stack {
-    let check = Choice::new("test").running(Some(command.to_owned()));
+    let check = Choice::new("test").running(command);
     let globs = ["tests/**", "test/**", "spec/**", "**/src/test/**"].into_iter();
     let tests = globs.filter(|glob| top.holds(glob)).map(String::from).collect();
-    Stack { tests, ..Stack::new("common", &top.path, vec![check]) }
+    Stack { tests, ..Stack::new(NO_LANGUAGE, &top.path, vec![check]) }
 }

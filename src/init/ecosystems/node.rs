@@ -1,17 +1,19 @@
 use serde_json::Value as Json;
 
 use super::Ecosystem;
-use crate::init::folder::Folder;
+use crate::init::folder::{Folder, regex};
 use crate::init::stack::{Choice, Off, Stack};
 
 pub const NODE: Ecosystem = Ecosystem {
     name: "node",
-    is_in: |folder| folder.has("package.json"),
+    is_in: |folder| folder.has(MANIFEST),
+    stands_alone,
     inspect,
-    covers_nested: true,
     images: &["node", "nodejs", "bun"],
 };
 
+const MANIFEST: &str = "package.json";
+const DEPENDENCY_KEYS: [&str; 2] = ["dependencies", "devDependencies"];
 const LOCK_FILES: [(&str, &str); 5] = [
     ("pnpm-lock.yaml", "pnpm"),
     ("yarn.lock", "yarn"),
@@ -19,45 +21,59 @@ const LOCK_FILES: [(&str, &str); 5] = [
     ("bun.lockb", "bun"),
     ("package-lock.json", "npm"),
 ];
+
+/// The usual names of each check's script, best first.
+const TEST_SCRIPTS: [&str; 3] = ["test", "test:ci", "test:unit"];
+const TYPE_SCRIPTS: [&str; 6] =
+    ["typecheck", "type-check", "check-types", "check:types", "test:types", "types"];
+const FORMAT_SCRIPTS: [&str; 5] =
+    ["format:check", "fmt:check", "prettier:check", "check:format", "check-format"];
+
+/// Each runner, and the arguments with which it runs once.
+const RUNNERS: [(&str, &str); 3] = [("vitest", "run"), ("jest", ""), ("mocha", "")];
+
 const REWRITES: Off = Off::Unfit("its script rewrites files or never ends");
 const NEEDS_BROWSER: Off = Off::Unfit("its script needs a browser and a running app");
+const PART_OF_TESTS: Off = Off::Unfit("the test script runs it");
+
+/// What keeps a script from being a check.
+const UNFIT: [(&str, Off); 6] = [
+    (r#"^(echo( +("[^"]*"|[^"&;|]+))*)?[ &;]*(exit \d|true)?$"#, Off::NoTests),
+    (r" --(write|fix|apply|apply-unsafe|watch|watchAll)(=true)?( |;|$)", REWRITES),
+    (r"\b(jest|vitest|ava)\b[^&;|]* (-u|--update[\w-]*)( |;|$)", REWRITES),
+    (r"\b(tsc|prettier|mocha)\b[^&;|]* -w( |;|$)", REWRITES),
+    (r"\bvitest (watch|dev)\b|^ng test$", REWRITES),
+    (r"(^| )(playwright|cypress)( |$)", NEEDS_BROWSER),
+];
+
+/// The members of a workspace share its lock file.
+fn stands_alone(folder: &Folder) -> bool {
+    LOCK_FILES.iter().any(|(file, _)| folder.has(file))
+        && Package::read(folder).tests().off.is_none()
+}
 
 fn inspect(folder: &Folder) -> Stack {
-    let package =
-        Package { manifest: folder.json("package.json"), manager: manager(folder), folder };
-    let typescript = || {
-        let refers = folder.mentions(["tsconfig.json"], "\"references\"");
-        let flags = if refers { "--build --noEmit" } else { "--noEmit" };
-        let is_set_up = folder.has("tsconfig.json")
-            && package.depends_on("typescript")
-            && !package.depends_on("vue-tsc");
-        package.tool("node-types", is_set_up, "tsc", flags)
-    };
-    let eslint = || {
-        let is_set_up = folder.holds("eslint.config.*") && package.depends_on("eslint");
-        package.tool("node-lint", is_set_up, "eslint", ".")
-    };
-    let types = ["typecheck", "type-check", "check-types", "check:types", "test:types", "types"];
-    let formats = ["format:check", "fmt:check", "prettier:check", "check:format", "check-format"];
+    let package = Package::read(folder);
+    if !package.manifest.is_object() {
+        let mend = "mend package.json, which is not valid JSON";
+        return Stack::new("node", &folder.path, vec![Choice::new("node-test")])
+            .unless_ready(false, mend);
+    }
     let checks = vec![
         package.tests(),
-        package.script("node-lint", &["lint"]).unwrap_or_else(eslint),
-        package.script("node-types", &types).unwrap_or_else(typescript),
+        package.script("node-lint", &["lint"]).unwrap_or_else(|| package.eslint()),
+        package.script("node-types", &TYPE_SCRIPTS).unwrap_or_else(|| package.typescript()),
         package
-            .script("node-format", &formats)
-            .unwrap_or(Choice::new("node-format").only_if(Off::Unused, || false)),
+            .script("node-format", &FORMAT_SCRIPTS)
+            .unwrap_or_else(|| Choice::off("node-format", Off::Unused)),
     ];
-    let lists_packages =
-        ["dependencies", "devDependencies"].iter().any(|key| package.manifest[key].is_object());
-    let lacks_packages =
-        lists_packages && package.way_to("node_modules").is_none() && !folder.has(".pnp.cjs");
-    let install = lacks_packages.then(|| format!("run `{} install`", package.manager));
-    Stack { install, ..Stack::new("node", &folder.path, checks) }
+    let install = format!("run `{} install`", package.manager);
+    Stack::new("node", &folder.path, checks).unless_ready(package.is_installed(), &install)
 }
 
 fn manager(folder: &Folder) -> &'static str {
     let found = folder.upward().find_map(|(above, _)| {
-        let manifest = above.json("package.json");
+        let manifest = above.json(MANIFEST);
         let named = manifest["packageManager"].as_str().unwrap_or_default();
         LOCK_FILES.iter().find(|(file, manager)| named.starts_with(manager) || above.has(file))
     });
@@ -70,31 +86,74 @@ struct Package<'a> {
     manager: &'static str,
 }
 
-impl Package<'_> {
-    fn depends_on(&self, name: &str) -> bool {
-        ["dependencies", "devDependencies"].iter().any(|key| self.manifest[key].get(name).is_some())
+impl<'a> Package<'a> {
+    fn read(folder: &'a Folder<'a>) -> Self {
+        Self { manifest: folder.json(MANIFEST), manager: manager(folder), folder }
     }
 
-    /// A workspace keeps its packages in a folder above.
-    fn way_to(&self, path: &str) -> Option<String> {
-        self.folder.upward().find(|(above, _)| above.has(path)).map(|(_, way)| way + path)
+    fn tests(&self) -> Choice {
+        let script = self.script("node-test", &TEST_SCRIPTS);
+        let runner = RUNNERS.into_iter().find(|(name, _)| self.depends_on(name));
+        match (script, runner) {
+            (Some(script), _) if script.off.is_none() => script,
+            (_, Some((program, arguments))) => self.tool("node-test", true, program, arguments),
+            (Some(script), None) if script.off != Some(Off::NoTests) => script,
+            _ => self.built_in_runner(),
+        }
+    }
+
+    fn built_in_runner(&self) -> Choice {
+        let (command, module) = match self.manager {
+            "bun" => ("bun test", "bun:test"),
+            _ => ("node --test", "node:test"),
+        };
+        let sources = self.folder.find("{.,{lib,src,test,tests}/**}/*.{js,mjs,cjs,ts,mts}");
+        let has_tests = || self.folder.mentions(sources, module);
+        Choice::new("node-test").running(command).only_if(Off::NoTests, has_tests)
+    }
+
+    fn eslint(&self) -> Choice {
+        let is_set_up = self.folder.holds("eslint.config.*") && self.depends_on("eslint");
+        self.tool("node-lint", is_set_up, "eslint", ".")
+    }
+
+    fn typescript(&self) -> Choice {
+        let has_references = self.folder.mentions(["tsconfig.json"], "\"references\"");
+        let arguments = if has_references { "--build --noEmit" } else { "--noEmit" };
+        let is_set_up = self.folder.has("tsconfig.json")
+            && self.depends_on("typescript")
+            && !self.depends_on("vue-tsc");
+        self.tool("node-types", is_set_up, "tsc", arguments)
     }
 
     /// The first fit script of these names; else an unfit one, turned off.
     fn script(&self, check: &'static str, names: &[&str]) -> Option<Choice> {
         let choices = names.iter().filter_map(|&name| {
-            let text = self.manifest["scripts"][name].as_str()?;
-            let has_word = |words: &[&str]| text.split(' ').any(|word| words.contains(&word));
-            let is_usual = self.manager == "npm" && matches!(name, "test" | "lint");
-            let choice = Choice::new(check)
-                .running((!is_usual).then(|| format!("{} run {name}", self.manager)))
-                .only_if(Off::NoTests, || !text.contains("no test specified"))
-                .only_if(REWRITES, || !has_word(&["--write", "--fix", "--watch", "--watchAll"]))
-                .only_if(NEEDS_BROWSER, || !has_word(&["playwright", "cypress"]))
-                .only_if(Off::Unused, || !self.only_delegates(text));
+            let text = self.script_text(name)?;
+            let command = match (self.manager, name) {
+                ("npm", "test") => "npm test".to_owned(),
+                (manager, _) => format!("{manager} run {name}"),
+            };
+            let flaw = UNFIT.iter().find(|(sign, _)| regex(sign).is_match(text));
+            let choice = Choice { off: flaw.map(|&(_, off)| off), ..Choice::new(check) }
+                .running(command)
+                .only_if(Off::Unused, || !self.only_delegates(text))
+                .only_if(PART_OF_TESTS, || check == "node-test" || !self.tests_call(name));
             Some(choice)
         });
         choices.min_by_key(|choice| choice.off.is_some())
+    }
+
+    fn script_text(&self, name: &str) -> Option<&str> {
+        self.manifest["scripts"][name].as_str()
+    }
+
+    /// Run twice at once, a script would race with itself, and with the build that tests start.
+    fn tests_call(&self, script: &str) -> bool {
+        let call = regex(&format!(r"\b(npm|pnpm|yarn|bun)( run)? {script} *(&&|$)"));
+        let mut scripts = ["pretest", "test", "posttest"].iter();
+        self.script("node-test", &["test"]).is_some_and(|test| test.off.is_none())
+            && scripts.any(|name| self.script_text(name).is_some_and(|text| call.is_match(text)))
     }
 
     /// A workspace's script that calls that of one member, which is better checked by itself.
@@ -104,38 +163,45 @@ impl Package<'_> {
             && !script.contains('*')
     }
 
+    /// A check that runs an installed program, for want of a script.
     fn tool(&self, check: &'static str, is_set_up: bool, program: &str, arguments: &str) -> Choice {
         let usual = format!("node_modules/.bin/{program}");
-        let found = self.way_to(&usual);
-        let is_there =
-            found.is_some() || self.folder.is_contained || self.way_to("node_modules").is_none();
-        // Before the install, only the package manager knows where the program will be.
-        let command = match (found, self.manager) {
-            (Some(path), _) => format!("{path} {arguments}"),
-            (None, "npm") => format!("npx --no-install {program} {arguments}"),
-            (None, "pnpm") => format!("pnpm exec {program} {arguments}"),
-            (None, manager) => format!("{manager} run {program} {arguments}"),
-        };
-        let choice = Choice::new(check).running(Some(command.trim_end().to_owned()));
-        choice.only_if(Off::Unused, || is_set_up).only_if(Off::NotInstalled, || is_there)
+        let installed = self.way_to(&usual).map(|way| way + &usual);
+        // With no such folder, the packages are yet to come, or Yarn keeps them zipped.
+        let will_be_there = installed.is_some()
+            || self.folder.is_contained
+            || self.way_to("node_modules").is_none();
+        let start = installed.unwrap_or_else(|| match self.manager {
+            // npx would ask the registry for a package of the program's name.
+            "npm" => self.way_to("package-lock.json").unwrap_or_default() + &usual,
+            "pnpm" => format!("pnpm exec {program}"),
+            manager => format!("{manager} run {program}"),
+        });
+        Choice::new(check)
+            .running(format!("{start} {arguments}").trim_end())
+            .only_if(Off::Unused, || is_set_up)
+            .only_if(Off::NotInstalled, || will_be_there)
     }
 
-    fn tests(&self) -> Choice {
-        let script = self.script("node-test", &["test", "test:ci", "test:unit"]);
-        let runner = [("vitest", "run"), ("jest", ""), ("mocha", "")]
-            .into_iter()
-            .find(|(name, _)| self.depends_on(name));
-        match (script, runner) {
-            (Some(script), _) if script.off.is_none() => script,
-            (_, Some((program, arguments))) => self.tool("node-test", true, program, arguments),
-            (Some(script), None) if script.off != Some(Off::NoTests) => script,
-            _ => Choice::new("node-test").running(Some("node --test".to_owned())).only_if(
-                Off::NoTests,
-                || {
-                    let tests = self.folder.find("{.,src,test,tests}/*.{js,mjs,cjs}");
-                    self.folder.mentions(tests, "node:test")
-                },
-            ),
+    fn is_installed(&self) -> bool {
+        DEPENDENCY_KEYS.iter().all(|key| !self.manifest[key].is_object())
+            || self.way_to("node_modules").is_some()
+            || self.way_to(".pnp.cjs").is_some()
+    }
+
+    fn depends_on(&self, name: &str) -> bool {
+        DEPENDENCY_KEYS.iter().any(|key| self.manifest[key].get(name).is_some())
+    }
+
+    /// The way to the nearest folder that has `path`, up to the top of the package's workspace.
+    fn way_to(&self, path: &str) -> Option<String> {
+        for (above, way) in self.folder.upward() {
+            if above.has(path) {
+                return Some(way);
+            } else if LOCK_FILES.iter().any(|(file, _)| above.has(file)) {
+                break;
+            }
         }
+        None
     }
 }

@@ -1,21 +1,20 @@
-use regex::Regex;
-
 use super::Ecosystem;
-use crate::init::folder::Folder;
+use crate::init::folder::{Folder, regex};
+use crate::init::preset;
 use crate::init::stack::{Choice, Off, Stack};
 
 pub const PHP: Ecosystem = Ecosystem {
     name: "php",
     is_in: |folder| folder.has("composer.json") || folder.has_any(&PHPUNIT_FILES),
+    stands_alone: |folder| folder.has("composer.lock") && folder.has_any(&PHPUNIT_FILES),
     inspect,
-    covers_nested: true,
     images: &["php", "frankenphp", "fpm", "composer", "symfony", "laravel"],
 };
 
 /// In the order in which PHPUnit looks for them.
 const PHPUNIT_FILES: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
-const PHPUNIT: &str = "vendor/bin/phpunit";
-const FLAGS: &str = "--colors=never --fail-on-warning --fail-on-risky";
+const OWN_PHPUNIT: &str = "vendor/bin/phpunit";
+const SYSTEM_PHPUNIT: &str = "phpunit";
 
 /// Each linter, and the files without which it does not know what to read.
 const LINTERS: [(&str, &[&str]); 4] = [
@@ -25,77 +24,104 @@ const LINTERS: [(&str, &[&str]); 4] = [
     ("php-cs-fixer", &[".php-cs-fixer.php", ".php-cs-fixer.dist.php"]),
 ];
 
+/// Packages that bring a tool, and do not hold its name.
+const PROVIDERS: [(&str, &str); 2] = [("phpstan", "larastan"), ("phpcs", "php_codesniffer")];
+
 fn inspect(folder: &Folder) -> Stack {
-    let manifest = folder.json("composer.json");
-    let requires = |part: &str| {
-        let tables = ["require", "require-dev"].map(|key| manifest[key].as_object());
-        tables.iter().flatten().flat_map(|table| table.keys()).any(|name| name.contains(part))
-    };
+    let package = Package::read(folder);
     let is_symfony = folder.has("bin/console")
-        && (folder.has("config/bundles.php") || requires("symfony/framework-bundle"));
-    let is_installed = folder.has("vendor/autoload.php");
-    // Until the packages are installed, the manifest tells what will be.
-    let has_tool = |tool: &str| {
-        if is_installed { folder.has(&format!("vendor/bin/{tool}")) } else { requires(tool) }
-    };
-    let runner = if has_tool("pest") {
-        "vendor/bin/pest"
-    } else if !has_tool("phpunit/phpunit") && !folder.has(PHPUNIT) && folder.has("bin/phpunit") {
-        "php bin/phpunit"
-    } else if !requires("phpunit")
-        && !folder.has(PHPUNIT)
-        && !folder.is_contained
-        && folder.runs("phpunit --version")
-    {
-        "phpunit"
-    } else {
-        PHPUNIT
-    };
-    let mut checks = vec![phpunit(folder, runner, is_symfony)];
+        && (folder.has("config/bundles.php") || package.requires("symfony/framework-bundle"));
+    let preset = if is_symfony { "symfony" } else { "php" };
+    let runner = package.runner();
+
+    let mut checks = vec![phpunit(folder, preset, runner)];
     checks.extend(LINTERS.map(|(name, files)| {
         Choice::new(name)
             .only_if(Off::Unused, || folder.has_any(files))
-            .only_if(Off::NotInstalled, || has_tool(name))
+            .only_if(Off::NotInstalled, || package.has_tool(name))
     }));
     if is_symfony {
+        checks.extend(package.console_checks());
+    }
+    let is_ready = package.is_installed || (runner == SYSTEM_PHPUNIT && !is_symfony);
+    Stack::new(preset, &folder.path, checks).unless_ready(is_ready, "run `composer install`")
+}
+
+struct Package<'a> {
+    folder: &'a Folder<'a>,
+    required: Vec<String>,
+    is_installed: bool,
+}
+
+impl<'a> Package<'a> {
+    fn read(folder: &'a Folder<'a>) -> Self {
+        let manifest = folder.json("composer.json");
+        let tables = ["require", "require-dev"].iter().filter_map(|key| manifest[key].as_object());
+        let required = tables.flat_map(|table| table.keys().cloned()).collect();
+        Self { folder, required, is_installed: folder.has("vendor/autoload.php") }
+    }
+
+    fn requires(&self, part: &str) -> bool {
+        self.required.iter().any(|name| name.contains(part))
+    }
+
+    /// Until the packages are installed, the manifest tells what will be.
+    fn has_tool(&self, tool: &str) -> bool {
+        if self.is_installed {
+            return self.folder.has(&format!("vendor/bin/{tool}"));
+        }
+        self.requires(tool)
+            || PROVIDERS.iter().any(|&(brought, name)| brought == tool && self.requires(name))
+    }
+
+    fn runner(&self) -> &'static str {
+        let folder = self.folder;
+        let is_on_system = || !folder.is_contained && folder.runs("phpunit --version");
+        if self.has_tool("pest") {
+            "vendor/bin/pest"
+        } else if folder.has(OWN_PHPUNIT) || self.requires("phpunit/phpunit") {
+            OWN_PHPUNIT
+        } else if folder.has("bin/phpunit") {
+            "php bin/phpunit"
+        } else if !self.requires("phpunit") && is_on_system() {
+            SYSTEM_PHPUNIT
+        } else {
+            OWN_PHPUNIT
+        }
+    }
+
+    fn console_checks(&self) -> [Choice; 4] {
+        let folder = self.folder;
         let has_twig =
-            requires("twig-bundle") || folder.mentions(["config/bundles.php"], "TwigBundle");
-        checks.extend([
+            self.requires("twig-bundle") || folder.mentions(["config/bundles.php"], "TwigBundle");
+        let has_orm = self.requires("doctrine/orm") || self.requires("orm-pack");
+        [
             Choice::new("container"),
             Choice::new("yaml").only_if(Off::Unused, || folder.holds("config/**/*.{yaml,yml}")),
             Choice::new("twig").only_if(Off::Unused, || has_twig && folder.has("templates")),
-            Choice::new("schema")
-                .only_if(Off::Unused, || requires("doctrine/orm") || requires("orm-pack")),
-        ]);
-    }
-    let lacks_packages = !is_installed && (runner != "phpunit" || is_symfony);
-    Stack {
-        install: lacks_packages.then(|| "run `composer install`".to_owned()),
-        ..Stack::new(if is_symfony { "symfony" } else { "php" }, &folder.path, checks)
+            Choice::new("schema").only_if(Off::Unused, || has_orm),
+        ]
     }
 }
 
-fn phpunit(folder: &Folder, runner: &str, is_symfony: bool) -> Choice {
+fn phpunit(folder: &Folder, preset: &str, runner: &str) -> Choice {
+    let start = preset::command(preset, "phpunit").replace(OWN_PHPUNIT, runner);
     let settings = folder.first(&PHPUNIT_FILES).map(|file| folder.text(file));
-    let target = if settings.is_some() { "" } else { " tests" };
-    let suite =
-        Regex::new(r#"<testsuite\s+name="((?i:unit)[\w -]*)""#).expect("the regex is valid");
-    let suite = settings.as_ref().and_then(|xml| Some(suite.captures(xml)?.get(1)?.as_str()));
-    let unit_folder = ["tests/Unit", "tests/unit"].into_iter().find(|unit| folder.holds(unit));
-    let part = match suite {
-        Some(name) if name.contains(' ') => Some(format!(" --testsuite '{name}'")),
-        Some(name) => Some(format!(" --testsuite {name}")),
-        None => unit_folder.map(|unit| format!(" {unit}")),
+    let command = if settings.is_some() { start.clone() } else { format!("{start} tests") };
+    let fast_command = match unit_tests(folder, &settings.unwrap_or_default()) {
+        Some(arguments) => Some(format!("{start} {arguments}")),
+        // The preset's would name a suite that is not there.
+        None => preset::fast_command(preset, "phpunit").map(|_| command.clone()),
     };
-    let is_usual = runner == PHPUNIT && target.is_empty();
-    // Only the symfony preset has a fast command, for a suite named `unit`.
-    let fast = match part {
-        _ if is_symfony && is_usual && suite == Some("unit") => None,
-        None if is_symfony => Some(target.to_owned()),
-        part => part,
-    };
-    let line = |rest: &str| format!("{runner} {FLAGS}{rest}");
-    let choice = Choice::new("phpunit").running((!is_usual).then(|| line(target)));
-    Choice { fast_command: fast.as_deref().map(line), ..choice }
+    Choice { fast_command, ..Choice::new("phpunit").running(command) }
         .only_if(Off::NoTests, || folder.holds("**/*{Test.php,.phpt}"))
+}
+
+/// The arguments that select the unit tests alone.
+fn unit_tests(folder: &Folder, settings: &str) -> Option<String> {
+    let suite = regex(r#"<testsuite\s+name="((?i:unit)[\w -]*)""#);
+    match suite.captures(settings) {
+        Some(found) => shlex::try_join(["--testsuite", &found[1]]).ok(),
+        None => ["tests/Unit", "tests/unit"].into_iter().find(|f| folder.holds(f)).map(Into::into),
+    }
 }

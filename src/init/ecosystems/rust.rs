@@ -1,34 +1,45 @@
 use super::Ecosystem;
 use crate::init::folder::Folder;
+use crate::init::preset;
 use crate::init::stack::{Choice, Off, Stack};
 
 pub const RUST: Ecosystem = Ecosystem {
     name: "rust",
     is_in: |folder| folder.has("Cargo.toml"),
+    stands_alone,
     inspect,
-    covers_nested: true,
     images: &["rust", "cargo"],
 };
 
+const TEST_OR_DOCTEST: &str = r"^\s*(#\[[\w:]*test\b|//[/!] ```)";
+
+/// `--workspace` reaches the members of a workspace, and a member has no lock file of its own.
+fn stands_alone(folder: &Folder) -> bool {
+    let is_workspace = |folder: &Folder| folder.mentions(["Cargo.toml"], r"^\[workspace[.\]]");
+    is_workspace(folder)
+        || folder.has("Cargo.lock")
+        || !folder.upward().any(|(above, _)| is_workspace(&above))
+}
+
 fn inspect(folder: &Folder) -> Stack {
     let is_ready = folder.runs("cargo --version");
-    let runs = |script| !is_ready || folder.runs(script);
-    let has_tests = || folder.mentions(folder.find("**/*.rs"), r"^\s*(#\[[\w:]*test\b|//[/!] ```)");
-    // A project that never ran clippy is not held to its warnings, only to its errors.
-    let heeds_clippy = folder.has_any(&["clippy.toml", ".clippy.toml"])
-        || folder.mentions(["Cargo.toml"], "clippy")
-        || folder.automates("clippy");
+    let runs = |script: &str| !is_ready || folder.runs(script);
+    let has_tests = || folder.mentions(folder.find("**/*.rs"), TEST_OR_DOCTEST);
     let checks = vec![
         Choice::new("cargo-test").only_if(Off::NoTests, has_tests),
-        Choice::new("clippy")
-            .running((!heeds_clippy).then(|| "cargo clippy --workspace --all-targets".to_owned()))
-            .only_if(Off::NotInstalled, || runs("cargo clippy --version")),
+        clippy(folder).only_if(Off::NotInstalled, || runs("cargo clippy --version")),
         Choice::new("rustfmt")
             .only_if(Off::NotInstalled, || runs("cargo fmt --version"))
-            .only_if(Off::Unformatted, || runs("cargo fmt --all --check")),
+            .only_if(Off::Unformatted, || runs(&preset::command("rust", "rustfmt"))),
     ];
-    Stack {
-        install: (!is_ready).then(|| "install Rust".to_owned()),
-        ..Stack::new("rust", &folder.path, checks)
-    }
+    Stack::new("rust", &folder.path, checks).unless_ready(is_ready, "install Rust")
+}
+
+/// A project that never ran clippy is not held to its warnings, only to its errors.
+fn clippy(folder: &Folder) -> Choice {
+    let is_used = folder.has_any(&["clippy.toml", ".clippy.toml"])
+        || folder.mentions(["Cargo.toml"], "clippy")
+        || folder.automates("clippy");
+    let strict = Choice::new("clippy");
+    if is_used { strict } else { strict.running("cargo clippy --workspace --all-targets") }
 }

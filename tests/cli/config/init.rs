@@ -240,3 +240,82 @@ fn two_python_folders_may_use_different_runners() {
     ];
     init(&files).says("[checks.a-unittest]\nenabled = true").never_says("[checks.b-");
 }
+
+#[test]
+fn a_nested_project_that_the_outer_tests_pass_by_gets_checks_of_its_own() {
+    let done = init(&[
+        JEST,
+        ("client/package.json", r#"{ "scripts": { "test": "x" }, "dependencies": { "x": "1" } }"#),
+        ("client/package-lock.json", ""),
+        ("node_modules/jest/index.js", ""),
+        ("site/package.json", r#"{ "scripts": { "lint": "x" } }"#),
+        ("site/package-lock.json", ""),
+        ("_examples/a/go.mod", ""),
+        ("benchmarks/go.mod", ""),
+    ]);
+    done.says("\"node\",\n  { preset = \"node\", dir = \"client\" },\n]");
+    done.says("in client, run `npm install`");
+}
+
+#[test]
+fn a_crate_is_left_to_the_outer_tests_only_as_a_member_of_their_workspace() {
+    for (outer, inner, is_member) in
+        [("[workspace]", "", true), ("[workspace]", "[workspace]", false), ("", "", false)]
+    {
+        let files = [("Cargo.toml", outer), ("a/Cargo.toml", inner), ("a/src/lib.rs", "#[test]")];
+        let done = init(&files);
+        assert_eq!(done.exits(0).stdout.contains("dir = \"a\""), !is_member, "{done}");
+    }
+}
+
+#[test]
+fn a_script_is_a_check_only_if_it_judges_and_ends() {
+    for (script, is_fit) in [
+        ("jest -u", false),
+        ("vitest watch", false),
+        ("biome check --apply .", false),
+        ("eslint --fix=true; tsc", false),
+        ("tsc -w", false),
+        ("echo \"not yet; later\" && exit 0", false),
+        ("jest --watchAll=false", true),
+        ("mocha -u tdd", true),
+        ("eslint --fix-dry-run", true),
+        ("echo start && eslint", true),
+    ] {
+        let package = serde_json::json!({ "scripts": { "test": "jest", "lint": script } });
+        let done = init(&[("package.json", &package.to_string())]);
+        assert_eq!(done.stdout.contains("node-test, node-lint"), is_fit, "{script}: {done}");
+    }
+}
+
+#[test]
+fn a_script_that_the_tests_call_does_not_run_twice() {
+    let package = r#"{ "scripts": { "test": "npm run lint && jest", "lint": "eslint" } }"#;
+    init(&[("package.json", package)]).says("not node-lint (the test script runs it)");
+}
+
+#[test]
+fn a_runtimes_own_runner_needs_no_script() {
+    let node = [("package.json", "{}"), ("test/unit/a.js", "require('node:test')")];
+    init(&node).says("\"node --test\"").never_says("write a first test");
+    let bun = [("package.json", "{}"), ("bun.lock", ""), ("src/a.test.ts", "import 'bun:test'")];
+    init(&bun).says("\"bun test\"").never_says("write a first test");
+}
+
+#[test]
+fn a_tool_that_is_yet_to_be_installed_is_not_red() {
+    let package = r#"{ "devDependencies": { "vitest": "4" } }"#;
+    let project = project(&[("package.json", package)]);
+    project.verify(&["init"]).says("run `npm install`");
+    project.verify(&["run"]).exits(3).says("could not run");
+}
+
+#[test]
+fn a_broken_manifest_is_named() {
+    init(&[("package.json", "{,}")]).says("mend package.json").never_says("write a first test");
+}
+
+#[test]
+fn pytest_is_not_asked_of_a_project_with_no_python_test() {
+    init(&[JEST, ("pyproject.toml", "[tool.ruff]")]).exits(0).never_says("install pytest");
+}
