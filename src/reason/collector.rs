@@ -8,7 +8,6 @@ use super::extract::Extractor;
 use super::findings::Findings;
 use super::format::{Rank, Rule};
 use super::window::{OVERLAP, clipped, lines_backward};
-use crate::policy::FailureKind;
 
 /// The most heads that share one body.
 const MOST_STACKED: usize = 64;
@@ -42,6 +41,8 @@ pub struct Collector<'a> {
     headings: Vec<Heading>,
     rank: Option<Rank>,
     findings: Findings,
+    /// Where the tool that is speaking runs, if it said.
+    folder: Option<String>,
 }
 
 impl<'a> Collector<'a> {
@@ -52,6 +53,7 @@ impl<'a> Collector<'a> {
             headings: Vec::new(),
             rank: None,
             findings: Findings::default(),
+            folder: None,
         }
     }
 
@@ -77,7 +79,10 @@ impl<'a> Collector<'a> {
     /// Whether `rule` takes `line` for sure as a head.
     pub fn offer(&mut self, rule: &'static Rule, line: &[u8], earlier: Earlier) -> bool {
         let regexes = &self.extractor.regexes;
-        if self.is_outranked(rule) || self.is_quoted(rule) || !regexes.fits_line(rule.head, line) {
+        if self.is_outranked(rule.rank)
+            || self.is_quoted(rule)
+            || !regexes.fits_line(rule.head, line)
+        {
             return false;
         }
         if rule.rank == Rank::Placed && !self.extractor.names_own_file(rule, line) {
@@ -107,24 +112,56 @@ impl<'a> Collector<'a> {
         rule.requires.is_empty()
     }
 
-    /// Go names a failed assertion's file alone, and its package only afterwards.
-    pub fn place_in_package(&mut self, package: &str) {
-        let latest = self.findings.latest().iter_mut();
-        for failure in latest.filter(|failure| failure.kind == FailureKind::Assertion) {
-            let name = failure.file.as_deref().and_then(|file| file.rsplit('/').next());
-            if let Some(file) = name.and_then(|name| self.extractor.paths.in_package(package, name))
-            {
-                failure.test_file = Some(file.clone());
-                failure.file = Some(file);
+    /// Takes in a mark's group that holds a name. Returns whether `role` is such a one.
+    pub fn note(&mut self, role: &str, name: &[u8]) -> bool {
+        let name = || String::from_utf8_lossy(name).into_owned();
+        match role {
+            "runs_in" => {
+                self.leave_folder();
+                self.folder = Some(name());
             }
+            "ran_in" => {
+                self.folder = Some(name());
+                self.leave_folder();
+            }
+            "cleared" if self.rank == Some(Rank::Test) => {
+                self.findings.clear(&name());
+                self.rank.take_if(|_| self.findings.is_empty());
+            }
+            "names" if self.rank == Some(Rank::Test) => {
+                // A failure with no line is one of a whole file.
+                let placed = self.findings.first_unnamed().filter(|failure| failure.line.is_some());
+                placed.into_iter().for_each(|failure| failure.test = Some(name()));
+            }
+            "cleared" | "names" => {}
+            _ => return false,
         }
+        true
+    }
+
+    /// A later run may pass a test of the same name as one that failed in this one.
+    pub fn end_run(&mut self) {
+        self.findings.confirm();
     }
 
     pub fn finish(mut self) -> (Option<Rank>, Findings) {
+        self.leave_folder();
+        (self.rank, self.findings)
+    }
+
+    /// The tool has ended, and with it each body. What it found lies in its folder.
+    fn leave_folder(&mut self) {
         for (rule, block) in std::mem::take(&mut self.open) {
             self.close(rule, block);
         }
-        (self.rank, self.findings)
+        let latest = self.findings.latest().iter_mut();
+        let Some(folder) = self.folder.take() else { return };
+        for file in latest.flat_map(|failure| failure.file.iter_mut().chain(&mut failure.test_file))
+        {
+            if let Some(moved) = self.extractor.paths.in_folder(&folder, file) {
+                *file = moved;
+            }
+        }
     }
 
     fn heading(&mut self, rule: &'static Rule, earlier: Earlier) -> &[u8] {
@@ -148,7 +185,7 @@ impl<'a> Collector<'a> {
 
     /// What the test that `head` names logged before it.
     fn logged<'t>(&self, rule: &Rule, head: &[u8], earlier: Earlier<'t>) -> Vec<&'t [u8]> {
-        if rule.logged_after.is_empty() || self.is_full(rule) {
+        if rule.logged_after.is_empty() || self.is_full(rule.rank) {
             return Vec::new();
         }
         let [named, announced] =
@@ -173,15 +210,17 @@ impl<'a> Collector<'a> {
         let (extractor, text) = (self.extractor, block.take_text());
         let is_whole = rule.requires.is_empty() || extractor.regexes.is_match(rule.requires, &text);
         let is_exempt = || !rule.rank.is_guess() && extractor.regexes.is_match(rule.unless, &text);
-        if !is_whole || self.is_outranked(rule) || is_exempt() {
+        let follows = extractor.regexes.is_match(rule.follows, &text);
+        let rank = if follows { Rank::Listed } else { rule.rank };
+        if !is_whole || self.is_outranked(rank) || is_exempt() {
             return false;
         }
-        if self.is_full(rule) {
+        if self.is_full(rank) {
             let message = || extractor.draft(rule, &text, &[]).message.unwrap_or_default();
             self.findings.count_unlisted(extractor.kind(rule.kind, &text, message));
             return true;
         }
-        if self.rank.replace(rule.rank) != Some(rule.rank) {
+        if self.rank.replace(rank) != Some(rank) {
             self.findings = Findings::default();
         }
         self.findings.push(if rule.rank.is_guess() {
@@ -192,9 +231,8 @@ impl<'a> Collector<'a> {
         true
     }
 
-    fn is_outranked(&self, rule: &Rule) -> bool {
-        self.rank
-            .is_some_and(|best| best < rule.rank || (best == rule.rank && best.keeps_first_only()))
+    fn is_outranked(&self, rank: Rank) -> bool {
+        self.rank.is_some_and(|best| best < rank || (best == rank && best.keeps_first_only()))
     }
 
     /// Inside another failure's body, a word like "error" is quoted code or prose.
@@ -205,7 +243,7 @@ impl<'a> Collector<'a> {
         rule.rank.is_guess() && self.open.iter().any(|(open, _)| quotes(open))
     }
 
-    fn is_full(&self, rule: &Rule) -> bool {
-        self.rank == Some(rule.rank) && self.findings.is_full()
+    fn is_full(&self, rank: Rank) -> bool {
+        self.rank == Some(rank) && self.findings.is_full()
     }
 }

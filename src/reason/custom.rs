@@ -8,7 +8,6 @@ use regex::bytes::Regex;
 use super::Reading;
 use super::extract::{Draft, Extractor};
 use super::findings::Findings;
-use super::format::Kind;
 use super::long_line::LongLine;
 use super::text::MESSAGE_LIMIT;
 use super::window::{OVERLAP, Window};
@@ -109,8 +108,8 @@ impl<'a> Custom<'a> {
             if found.is_empty() {
                 continue;
             }
-            let matched = || String::from_utf8_lossy(&window.text[found.clone()]).into_owned();
-            let kind = self.extractor.kind(Kind::Guess, &[], matched);
+            let kind =
+                self.extractor.guess_kind(&String::from_utf8_lossy(&window.text[found.clone()]));
             if self.picked.is_full() {
                 self.picked.count_unlisted(kind);
             } else {

@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 
 use super::extract::{Draft, Extractor};
-use super::format::Kind;
-use super::formats::{ANNOUNCES, ANY_FRAMES, COMPLAINT, LONE_NAME, NO_PROSE, ROUTINE, ROW_NUMBER};
+use super::formats::{
+    ANNOUNCES, ANY_FRAMES, CAUSED_BY, COMPLAINT, LONE_NAME, NO_PROSE, ROUTINE, ROW_NUMBER,
+    TEST_HEADING,
+};
 use super::window::{clipped, lines_backward};
 use crate::policy::Failure;
 
@@ -34,8 +36,9 @@ pub fn digest(extractor: &Extractor, before: &[u8], rest: &[u8]) -> Failure {
     let mut chosen = Vec::new();
     for index in region.by_priority() {
         let line = extractor.tidy(region.lines[index].as_bytes());
-        let is_new =
-            chosen.iter().all(|(_, known): &(_, String)| !known.contains(&line) || line.len() < 8);
+        let is_new = chosen.iter().all(|(at, known): &(_, String)| {
+            *at != index && (!known.contains(&line) || line.len() < 8)
+        });
         if is_new && (line.len() < room || chosen.is_empty()) {
             room = room.saturating_sub(line.len() + 1);
             chosen.push((index, line));
@@ -44,8 +47,9 @@ pub fn digest(extractor: &Extractor, before: &[u8], rest: &[u8]) -> Failure {
     chosen.sort();
     let mut draft = region.place(&chosen.iter().map(|(index, _)| *index).collect::<Vec<_>>());
     let message = chosen.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join(" ");
-    let kind = extractor.kind(Kind::Guess, &[], || message.clone());
+    let kind = extractor.guess_kind(&message);
     draft.message = Some(message);
+    region.name_test(&mut draft);
     extractor.finish(&draft, kind)
 }
 
@@ -60,7 +64,8 @@ impl Region<'_> {
     /// The lines worth quoting, the best first.
     fn by_priority(&self) -> Vec<usize> {
         let is_prose = |&index: &usize| {
-            !self.is(NO_PROSE, index) && !self.is(ROUTINE, index) && !self.recurs(index)
+            let is_routine = self.is(ROUTINE, index) && !self.lines[index].contains(" error: ");
+            !self.is(NO_PROSE, index) && !is_routine && !self.recurs(index)
         };
         let earlier: Vec<_> = (0..self.anchor).rev().filter(is_prose).collect();
         if self.anchor == self.lines.len() {
@@ -77,7 +82,10 @@ impl Region<'_> {
         let continues = |index: &&usize| {
             announces || (self.anchor + 1..=**index).all(|next| indent(next) > indent(self.anchor))
         };
-        let mut sequel: Vec<_> = later.iter().take(RUN_LINES).filter(continues).copied().collect();
+        // A line that ends in a colon is nothing without the next.
+        let is_open = later.get(RUN_LINES - 1).is_some_and(|&last| self.lines[last].ends_with(':'));
+        let run = later.iter().take(RUN_LINES + usize::from(is_open));
+        let mut sequel: Vec<_> = run.filter(continues).copied().collect();
         sequel.sort_by_key(|&index| Reverse(self.is(COMPLAINT, index)));
 
         let near = later.iter().take(RUN_LINES).chain(earlier.iter().take(2));
@@ -86,7 +94,13 @@ impl Region<'_> {
         // A lone name just above tends to be that of the test or the file.
         let title =
             earlier.first().filter(|&&index| index + 1 == self.anchor && self.is(LONE_NAME, index));
-        [self.anchor].iter().chain(&sequel).chain(complaints).chain(title).copied().collect()
+        let causes = later.iter().filter(|&&index| self.is(CAUSED_BY, index - 1));
+        // An indented complaint ends a sentence that starts above.
+        let lead_in = earlier.iter().take(RUN_LINES).take_while(|&&index| {
+            (index + 1..=self.anchor).all(|next| indent(next) > 0) && !announces
+        });
+        let rest = causes.chain(&sequel).chain(complaints).chain(title).chain(lead_in);
+        [self.anchor].iter().chain(rest).copied().collect()
     }
 
     /// The first place in the project from the `quoted` lines on, else one just before them.
@@ -105,6 +119,14 @@ impl Region<'_> {
             row(index).inspect(|row| draft.fill(&numbered, row));
         }
         draft
+    }
+
+    fn name_test(&self, draft: &mut Draft) {
+        let heading = self.extractor.regexes.for_line(TEST_HEADING);
+        let mut earlier = self.lines[..self.anchor].iter().rev();
+        if let Some(found) = earlier.find_map(|line| heading.captures(line.as_bytes())) {
+            draft.fill(&heading, &found);
+        }
     }
 
     fn file_in(&self, index: usize) -> Option<String> {

@@ -16,7 +16,9 @@ const SOUNDS_LIKE_ASSERTION: &str = r"(?is)assert|\bexpect\(|\b(?:expected|want(
 const SOUNDS_LIKE_ERROR: &str = r"(?i)syntax|pars(?:e|ing) ?error|(?:import|name|type|reference|attribute)error|undefined (?:reference|method|local|variable|name)|undeclared|not found|cannot find|no such|\berror(?:\[\w+\]| TS\d+)?: (?:[^ae]|a[^s]|e[^x])";
 const TEST_FILE: &str =
     r"(?:^|[/._-])(?i:tests?|specs?)(?:[/._-]|$)|(?:Tests?|Spec)\.|\.(?:t|bats)$";
-const EXCERPT_LINES: usize = 5;
+const EXCERPT_LINES: usize = 8;
+/// What a compiler draws below the code that it quotes.
+const UNDERLINE: &str = r"^\s*[\^~]+\s*$";
 
 /// A failure's parts, as printed.
 #[derive(Debug, Default)]
@@ -113,19 +115,27 @@ impl<'a> Extractor<'a> {
 
     pub fn names_own_file(&self, rule: &Rule, head: &[u8]) -> bool {
         let regex = self.regexes.for_line(rule.head);
-        let file = regex.captures(head).and_then(|found| found.name("file"));
-        file.is_none_or(|file| self.paths.own(&String::from_utf8_lossy(file.as_bytes())).is_some())
+        let Some(found) = regex.captures(head) else { return false };
+        let file = roles(&regex, &found).find(|(role, _)| *role == "file");
+        file.is_none_or(|(_, file)| self.paths.own(&String::from_utf8_lossy(file)).is_some())
     }
 
     pub fn failure(&self, rule: &Rule, block: &[u8], above: &[u8]) -> Failure {
         let mut draft = self.draft(rule, block, above);
-        let excerpt = draft.excerpt.take().filter(|_| draft.message.is_none()).unwrap_or_default();
-        let prose =
-            excerpt.lines().filter(|line| !self.regexes.is_match(NO_PROSE, line.as_bytes()));
-        draft.more.extend(prose.take(EXCERPT_LINES).map(|line| line.trim().to_owned()));
+        if let Some(excerpt) = draft.excerpt.take().filter(|_| draft.more.is_empty()) {
+            draft.more = self.prose(&excerpt).take(EXCERPT_LINES).map(str::to_owned).collect();
+        }
         draft.frames = self.frames(rule.frames, block);
         let kind = self.kind(rule.kind, block, || draft.full_message());
         self.finish(&draft, kind)
+    }
+
+    fn prose<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {
+        let is = |source, line: &str| self.regexes.is_match(source, line.as_bytes());
+        let with_next = text.lines().zip(text.lines().skip(1).chain([""]));
+        let prose =
+            with_next.filter(move |(line, next)| !is(NO_PROSE, line) && !is(UNDERLINE, next));
+        prose.map(|(line, _)| line.trim())
     }
 
     /// The innermost first.
@@ -149,6 +159,7 @@ impl<'a> Extractor<'a> {
     pub fn kind(&self, kind: Kind, block: &[u8], message: impl Fn() -> String) -> FailureKind {
         let says = |source| self.regexes.is_match(source, message().as_bytes());
         let is_assertion = match kind {
+            Kind::Assertion => true,
             Kind::Error => false,
             Kind::AssertionIf(source) => self.regexes.is_match(source, block),
             Kind::ErrorIf(source) => !self.regexes.is_match(source, block),
@@ -156,6 +167,10 @@ impl<'a> Extractor<'a> {
             Kind::Guess => says(SOUNDS_LIKE_ASSERTION) && !says(SOUNDS_LIKE_ERROR),
         };
         if is_assertion { FailureKind::Assertion } else { FailureKind::Error }
+    }
+
+    pub fn guess_kind(&self, message: &str) -> FailureKind {
+        self.kind(Kind::Guess, &[], || message.to_owned())
     }
 
     /// Picks the place and the test's file, and makes the text plain.

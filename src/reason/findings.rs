@@ -13,7 +13,9 @@ pub struct Findings {
     count: usize,
     /// Repeats included.
     pub seen: u64,
-    has_error: bool,
+    errors: usize,
+    /// How many of those listed can no longer be cleared.
+    confirmed: usize,
     handed_out: usize,
 }
 
@@ -32,11 +34,30 @@ impl Findings {
     pub fn count_unlisted(&mut self, kind: FailureKind) {
         self.count += 1;
         self.seen += 1;
-        self.has_error |= kind == FailureKind::Error;
+        self.errors += usize::from(kind == FailureKind::Error);
+    }
+
+    /// Forgets what was taken for a failure of `test`.
+    pub fn clear(&mut self, test: &str) {
+        let is_cleared = |failure: &mut Failure| failure.test.as_deref() == Some(test);
+        for failure in self.listed.extract_if(self.confirmed.., is_cleared) {
+            self.count -= 1;
+            self.seen -= 1;
+            self.errors -= usize::from(failure.kind == FailureKind::Error);
+        }
+    }
+
+    pub fn confirm(&mut self) {
+        self.confirmed = self.listed.len();
+    }
+
+    pub fn first_unnamed(&mut self) -> Option<&mut Failure> {
+        self.listed.iter_mut().find(|failure| failure.test.is_none())
     }
 
     /// Those listed since the last call.
     pub fn latest(&mut self) -> &mut [Failure] {
+        self.confirm();
         let start = std::mem::replace(&mut self.handed_out, self.listed.len());
         &mut self.listed[start..]
     }
@@ -51,7 +72,7 @@ impl Findings {
 
     pub fn into_reading(self) -> Reading {
         Reading {
-            only_assertions: !self.is_empty() && !self.has_error,
+            only_assertions: !self.is_empty() && self.errors == 0,
             failure_count: self.count,
             failures: self.listed,
             ..Reading::default()

@@ -17,7 +17,12 @@ pub struct Format {
 /// - `some`: at least one test ran, whatever the sums say
 /// - `uncounted`: tests ran, and the runner does not say how many
 /// - `doubtful`: any script may print this line, so alone it shows no run that was cut short
-/// - `package`: no number, but a name that ends like the folder of the tests that just failed
+///
+/// Other groups hold a name:
+///
+/// - `runs_in`, `ran_in`: the folder from which the paths that follow, or that came before, start
+/// - `cleared`: a test that passed, whatever it printed
+/// - `names`: the test of the earliest failure that has none
 pub struct Mark {
     /// The regex is tried only on lines that hold one of these.
     pub cues: &'static [&'static str],
@@ -33,11 +38,23 @@ pub enum Step {
     Runs,
     /// No run may be under way.
     Between,
+    /// The run was given up, whatever its summary says.
+    Aborts,
     Counts,
+    /// What follows, up to the runner's next mark, was printed by a test.
+    Quotes,
+    /// One test's verdict, from a runner that may print no summary.
+    Reports,
     Ends,
+    /// An `Ends` that comes once in a run. Of several, all but the last were quoted.
+    Answers,
 }
 
 impl Step {
+    pub fn is_summary(self) -> bool {
+        matches!(self, Self::Ends | Self::Answers)
+    }
+
     pub const fn at(self, cues: &'static [&'static str], line: &'static str) -> Mark {
         Mark { cues, line, step: self }
     }
@@ -50,7 +67,7 @@ impl Step {
 /// - `test`, `test_file`, `file`, `line`, `message`
 /// - `suite`: put before the test's name
 /// - `more`: added to the message, each time; `label` likewise, after a colon
-/// - `excerpt`: lines of which the first few that are prose stand in for a message
+/// - `excerpt`: lines of which the first few that are prose are added, if no `more` was found
 /// - `boxed`: a message that is wrapped in mid-word, between margins of two columns
 /// - `wrapped`: a message that is wrapped at spaces, and inside a word that fills a row
 pub struct Rule {
@@ -66,6 +83,8 @@ pub struct Rule {
     pub stacks: bool,
     /// What head and body must hold to be a failure.
     pub requires: &'static str,
+    /// If head or body match, the failure only follows from another, and ranks as `Listed`.
+    pub follows: &'static str,
     /// Each is searched once in head and body.
     pub details: &'static [&'static str],
     /// The nearest earlier line that matches, such as a heading that names the file.
@@ -90,6 +109,7 @@ impl Rule {
         lines: 0,
         stacks: false,
         requires: "",
+        follows: "",
         details: &[],
         above: "",
         under: "",
@@ -114,6 +134,7 @@ pub enum Frames {
 
 #[derive(Clone, Copy)]
 pub enum Kind {
+    Assertion,
     Error,
     /// Searched in head and body.
     AssertionIf(&'static str),

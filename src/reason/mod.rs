@@ -1,8 +1,9 @@
 //! Turns what a tool printed into failures, a count of tests and one line.
 //!
-//! `window` cleans the output piece by piece, `scanner` offers its lines to the `formats` and
-//! `custom` to the check's own regexes. `collector` gathers what a rule matches, and `extract`
-//! makes a failure of it, or `digest` does when the tool is unknown.
+//! `window` cleans the output piece by piece, and `custom` offers it to the check's own regexes.
+//! `relay` takes off a task runner's tags, and `scanner` offers the lines to the `formats`.
+//! `collector` gathers what a rule matches, and `extract` makes a failure of it, or `digest` does
+//! when the tool is unknown.
 
 mod block;
 mod collector;
@@ -17,6 +18,7 @@ mod junit;
 mod long_line;
 mod paths;
 mod regexes;
+mod relay;
 mod scanner;
 mod tally;
 mod text;
@@ -28,6 +30,7 @@ use std::path::Path;
 use crate::policy::{Check, CheckKind, Failure, RelPath};
 use custom::Custom;
 use extract::Extractor;
+use relay::Relay;
 use scanner::Scanner;
 pub use text::{line, plain_line};
 use window::Windows;
@@ -75,17 +78,26 @@ pub fn read(output: impl BufRead, check: &Check, failed: bool, site: Site) -> io
     let extractor = Extractor::new(site);
     let mut custom = Custom::new(check, failed, &extractor)?;
     let mut scanner = wants_formats.then(|| Scanner::new(failed, &extractor));
-    let mut windows = Windows::new(output);
+    let (mut windows, mut relay) = (Windows::new(output), Relay::default());
     while let Some(window) = windows.advance()? {
         custom.scan(&window);
         if let Some(scanner) = &mut scanner {
-            scanner.scan(&window);
+            scanner.scan(&relay.untag(window, &extractor.regexes));
         }
     }
-    Ok(custom.amend(scanner.map(Scanner::finish).unwrap_or_default()))
+    let reading = custom.amend(scanner.map(Scanner::finish).unwrap_or_default());
+    Ok(with_real_test_files(reading, site))
 }
 
 /// Reads a JUnit report. One that is cut off or malformed is an error.
 pub fn read_junit(report: impl BufRead, site: Site) -> io::Result<Reading> {
-    junit::read(report, &Extractor::new(site))
+    Ok(with_real_test_files(junit::read(report, &Extractor::new(site))?, site))
+}
+
+/// A path that fits several files is shown as printed, but names no test file.
+fn with_real_test_files(mut reading: Reading, site: Site) -> Reading {
+    for failure in &mut reading.failures {
+        failure.test_file.take_if(|file| !RelPath::new(file).under(site.root).is_file());
+    }
+    reading
 }

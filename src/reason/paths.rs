@@ -43,11 +43,15 @@ impl<'a> Paths<'a> {
         self.existing(printed).filter(is_own).map(|path| path.as_str().to_owned())
     }
 
-    /// The file `name` in the folder that shares the longest ending with `package`.
-    pub fn in_package(&self, package: &str, name: &str) -> Option<String> {
-        let endings = package.match_indices('/').map(|(at, _)| &package[at + 1..]);
-        let mut paths = endings.map(|folder| format!("{folder}/{name}"));
-        paths.find_map(|path| self.own(&path))
+    /// `file` as seen from `folder`, or from its longest ending that has it: a Go package's name
+    /// only ends like its folder.
+    pub fn in_folder(&self, folder: &str, file: &str) -> Option<String> {
+        let folder = self.shorten(&format!("{folder}/"));
+        let file = file.strip_prefix(&format!("{}/", self.site.dir.as_str())).unwrap_or(file);
+        let starts = [0].into_iter().chain(folder.match_indices('/').map(|(at, _)| at + 1));
+        let endings = starts.map(|at| &folder[at..]).filter(|ending| !ending.is_empty());
+        let mut paths = endings.flat_map(|ending| self.candidates(&format!("{ending}{file}")));
+        Some(paths.find(|path| path.under(self.site.root).is_file())?.as_str().to_owned())
     }
 
     /// `printed` from the project's root if it lies there, else as it is.
@@ -105,15 +109,21 @@ impl<'a> Paths<'a> {
         paths
     }
 
-    /// Go and Java print a file's name alone, and `make -C` hides the folder that a tool ran in.
+    /// Go and Java print a file's name alone, a workspace's tools start from a package, and a
+    /// regex may take a space for the start of a path. One that fits several files stays as it is.
     fn by_ending(&self, printed: &str) -> Option<RelPath> {
         if printed.starts_with('/') || !printed.contains('.') {
             return None;
         }
-        let ending = format!("/{}", RelPath::new(printed).as_str());
+        let ending = RelPath::new(printed);
         let files = self.files.get_or_init(|| files_under(self.site.root, self.site.dir));
-        let mut matching = files.iter().filter(|file| file.as_str().ends_with(&ending));
-        matching.next().filter(|_| matching.next().is_none()).cloned()
+        let mut matching = files.iter().filter(|file| {
+            file.as_str()
+                .strip_suffix(ending.as_str())
+                .is_some_and(|rest| rest.ends_with(['/', ' ']))
+        });
+        let first = matching.next()?;
+        Some(if matching.next().is_none() { first.clone() } else { ending.clone() })
     }
 
     fn roots(&self) -> &[String] {

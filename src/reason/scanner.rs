@@ -5,10 +5,10 @@ use super::collector::{Collector, Earlier};
 use super::cues::{Cues, Listener};
 use super::digest::{context, digest};
 use super::extract::Extractor;
-use super::format::{Mark, Rank, Step};
+use super::format::{Mark, Rank};
 use super::formats::FORMATS;
 use super::regexes::{number, roles};
-use super::tally::{Tally, tests_run};
+use super::tally::Tallies;
 use super::window::{LINE_LIMIT, Window, clipped, last_drawn};
 
 /// What formats see before a cue that lies far into a long line.
@@ -18,12 +18,10 @@ pub struct Scanner<'a> {
     extractor: &'a Extractor<'a>,
     failed: bool,
     cues: Option<Cues>,
-    /// One for each format.
-    tallies: Vec<Tally>,
-    /// Only the last summary counts: earlier ones may be of retried runs, or quoted by a test.
-    ends_red: bool,
+    tallies: Tallies,
     collector: Collector<'a>,
     last_words: Vec<u8>,
+    ends_in_progress: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -32,10 +30,10 @@ impl<'a> Scanner<'a> {
             extractor,
             failed,
             cues: None,
-            tallies: vec![Tally::default(); FORMATS.len()],
-            ends_red: false,
+            tallies: Tallies::new(FORMATS.len()),
             collector: Collector::new(extractor),
             last_words: Vec::new(),
+            ends_in_progress: false,
         }
     }
 
@@ -47,6 +45,7 @@ impl<'a> Scanner<'a> {
         let cues = self.cues.take().unwrap_or_else(|| Cues::new(self.failed, !window.is_last));
         self.scan_lines(&cues, window);
         self.cues = Some(cues);
+        self.ends_in_progress = window.is_last && ends_in_progress(text);
         if self.failed {
             self.last_words.extend(context(text));
             self.last_words = context(&self.last_words);
@@ -54,9 +53,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn finish(self) -> Reading {
-        let sum =
-            |field: fn(&Tally) -> u64| self.tallies.iter().map(field).fold(0, u64::saturating_add);
-        let (failed, errors) = (sum(|tally| tally.failed), sum(|tally| tally.errors));
+        let (failed, errors) = (self.tallies.failed(), self.tallies.errors());
         let (rank, mut findings) = self.collector.finish();
         if findings.is_empty() && !self.last_words.is_empty() {
             findings.push(digest(self.extractor, &self.last_words, &[]));
@@ -67,10 +64,10 @@ impl<'a> Scanner<'a> {
         if rank.is_some_and(|rank| rank <= Rank::Listed) {
             reading.failure_count = reading.failure_count.max(failed.try_into().unwrap_or(0));
         }
-        reading.tests_run = tests_run(&self.tallies);
-        reading.tests_skipped = sum(|tally| tally.skipped);
-        reading.ends_red = self.ends_red;
-        reading.cut_short = self.tallies.iter().any(Tally::is_cut_short);
+        reading.tests_run = self.tallies.tests_run();
+        reading.tests_skipped = self.tallies.skipped();
+        reading.ends_red = self.tallies.ends_red;
+        reading.cut_short = self.ends_in_progress || self.tallies.is_cut_short();
         reading.only_assertions &= all_found && errors == 0 && !reading.cut_short;
         reading
     }
@@ -80,6 +77,8 @@ impl<'a> Scanner<'a> {
         let text = &window.text[window.fresh..];
         let mut hits = cues.find(text).peekable();
         let mut woken = Vec::new();
+        // For each listener, where the line starts that last woke it.
+        let mut last_woken = vec![usize::MAX; cues.listener_count()];
         let mut start = 0;
         while start < text.len() {
             if !self.collector.is_in_body() {
@@ -91,9 +90,11 @@ impl<'a> Scanner<'a> {
             self.collector.feed(clipped(whole));
 
             woken.clear();
-            while let Some((cue, index)) = hits.next_if(|&(cue, _)| cue <= end) {
-                if !woken.iter().any(|&(known, _)| known == index) {
-                    woken.push((index, end - cue));
+            while let Some((cue, listeners)) = hits.next_if(|&(cue, _)| cue <= end) {
+                for &index in listeners {
+                    if std::mem::replace(&mut last_woken[index], start) != start {
+                        woken.push((index, end - cue));
+                    }
                 }
             }
             woken.sort_unstable();
@@ -108,8 +109,10 @@ impl<'a> Scanner<'a> {
                     Listener::Mark(format, mark) => {
                         counted_by = self.count(format, mark, line).then_some(format);
                     }
-                    Listener::Rule(_) if is_claimed => {}
-                    Listener::Rule(rule) => is_claimed = self.collector.offer(rule, line, earlier),
+                    Listener::Rule(format, _) if is_claimed || self.tallies.is_quoted(format) => {}
+                    Listener::Rule(_, rule) => {
+                        is_claimed = self.collector.offer(rule, line, earlier)
+                    }
                 }
             }
             start = end + 1;
@@ -121,23 +124,25 @@ impl<'a> Scanner<'a> {
         if !regex.is_match(line) {
             return false;
         }
-        let tally = &mut self.tallies[format];
-        tally.step(mark.step);
-        let is_summary = mark.step == Step::Ends;
-        self.ends_red &= !is_summary;
+        self.tallies.step(format, mark.step);
+        if mark.step.is_summary() {
+            self.collector.end_run();
+        }
         if let Some(found) = (regex.captures_len() > 1).then(|| regex.captures(line)).flatten() {
             for (role, text) in roles(&regex, &found) {
-                let count = number(text).unwrap_or(1);
-                let is_bad = matches!(role, "failed" | "red") || (is_summary && role == "errors");
-                self.ends_red |= is_bad && count > 0;
-                match role {
-                    "package" => self.collector.place_in_package(&String::from_utf8_lossy(text)),
-                    _ => tally.add(role, count),
+                if !self.collector.note(role, text) {
+                    self.tallies.add(format, mark.step, role, number(text).unwrap_or(1));
                 }
             }
         }
         true
     }
+}
+
+/// A quiet runner draws a sign for each test, and ends that line only when it has run them all.
+fn ends_in_progress(text: &[u8]) -> bool {
+    let line = &text[memchr::memrchr(b'\n', text).map_or(0, |at| at + 1)..];
+    line.contains(&b'.') && line.iter().all(|sign| b".sSxXEF".contains(sign))
 }
 
 /// The start of `line`, unless its cue, which `after_cue` bytes follow, lies too far in.

@@ -4,12 +4,12 @@ use super::format::Step;
 
 /// What the marks of one format said.
 #[derive(Debug, Clone, Default)]
-pub struct Tally {
+struct Tally {
     passed: u64,
-    pub failed: u64,
+    failed: u64,
     total: u64,
-    pub skipped: u64,
-    pub errors: u64,
+    skipped: u64,
+    errors: u64,
     some: u64,
     uncounted: u64,
     doubtful: u64,
@@ -21,14 +21,15 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn step(&mut self, step: Step) {
+    fn step(&mut self, step: Step) {
         self.marks += 1;
         match step {
             Step::Starts => self.unanswered_starts += 1,
             Step::Runs => self.running = true,
             Step::Between => self.abandoned |= self.running,
-            Step::Counts => {}
-            Step::Ends => {
+            Step::Aborts => self.abandoned = true,
+            Step::Counts | Step::Quotes => {}
+            Step::Reports | Step::Ends | Step::Answers => {
                 self.unanswered_starts = self.unanswered_starts.saturating_sub(1);
                 self.running = false;
                 self.ended = true;
@@ -36,23 +37,12 @@ impl Tally {
         }
     }
 
-    pub fn add(&mut self, role: &str, count: u32) {
-        let sum = match role {
-            "passed" => &mut self.passed,
-            "failed" => &mut self.failed,
-            "total" => &mut self.total,
-            "skipped" => &mut self.skipped,
-            "errors" => &mut self.errors,
-            "some" => &mut self.some,
-            "doubtful" => &mut self.doubtful,
-            "uncounted" => &mut self.uncounted,
-            _ => return,
-        };
-        *sum = sum.saturating_add(count.into());
+    fn open_runs(&self) -> u64 {
+        self.unanswered_starts.max(self.running.into())
     }
 
-    pub fn is_cut_short(&self) -> bool {
-        self.marks > self.doubtful && (self.running || self.abandoned || self.unanswered_starts > 0)
+    fn is_cut_short(&self) -> bool {
+        self.marks > self.doubtful && (self.abandoned || self.open_runs() > 0)
     }
 
     fn ran(&self) -> u64 {
@@ -68,9 +58,98 @@ impl Tally {
     }
 }
 
-/// The tests that ran under all runners. Zero only if each runner that spoke said so.
-pub fn tests_run(tallies: &[Tally]) -> Option<u64> {
-    let ended = || tallies.iter().filter(|tally| tally.ended);
-    let ran = ended().map(Tally::ran).reduce(u64::saturating_add)?;
-    (ran > 0 || !ended().any(Tally::is_uncounted)).then_some(ran)
+/// What all runners said. A format is known by its index.
+pub struct Tallies {
+    by_format: Vec<Tally>,
+    /// A runner, and the tallies as they were before the first line that its tests may have printed.
+    unquoted: Option<(usize, Vec<Tally>)>,
+    /// The runner that is showing what a test printed.
+    quoting: Option<usize>,
+    /// Only the last summary counts: earlier ones may be of retried runs, or quoted by a test.
+    pub ends_red: bool,
+}
+
+impl Tallies {
+    pub fn new(formats: usize) -> Self {
+        Self {
+            by_format: vec![Tally::default(); formats],
+            unquoted: None,
+            quoting: None,
+            ends_red: false,
+        }
+    }
+
+    pub fn step(&mut self, format: usize, step: Step) {
+        let unquoted = self.unquoted.as_ref().filter(|(runner, _)| *runner == format);
+        let is_only_run = self.by_format[format].open_runs() == 1;
+        match (step, unquoted) {
+            (Step::Starts | Step::Runs | Step::Between, Some(_)) => self.unquoted = None,
+            (Step::Answers, Some((_, tallies))) => {
+                let abandoned = self.by_format[format].abandoned;
+                self.by_format.clone_from(tallies);
+                self.by_format[format].abandoned = abandoned;
+            }
+            (Step::Quotes | Step::Answers, None) if is_only_run => {
+                self.unquoted = Some((format, self.by_format.clone()));
+            }
+            _ => {}
+        }
+        if step == Step::Quotes {
+            self.quoting = Some(format);
+        } else {
+            self.quoting.take_if(|runner| *runner == format);
+        }
+        self.by_format[format].step(step);
+        self.ends_red &= !step.is_summary();
+    }
+
+    /// Whether a line in `format` can only be a test's own output.
+    pub fn is_quoted(&self, format: usize) -> bool {
+        self.quoting.is_some_and(|runner| runner != format)
+    }
+
+    pub fn add(&mut self, format: usize, step: Step, role: &str, count: u32) {
+        let is_bad = matches!(role, "failed" | "red") || (step.is_summary() && role == "errors");
+        self.ends_red |= is_bad && count > 0;
+        let tally = &mut self.by_format[format];
+        let sum = match role {
+            "passed" => &mut tally.passed,
+            "failed" => &mut tally.failed,
+            "total" => &mut tally.total,
+            "skipped" => &mut tally.skipped,
+            "errors" => &mut tally.errors,
+            "some" => &mut tally.some,
+            "doubtful" => &mut tally.doubtful,
+            "uncounted" => &mut tally.uncounted,
+            _ => return,
+        };
+        *sum = sum.saturating_add(count.into());
+    }
+
+    /// The tests that ran under all runners. Zero only if each runner that spoke said so.
+    pub fn tests_run(&self) -> Option<u64> {
+        let ended = || self.by_format.iter().filter(|tally| tally.ended);
+        let ran = ended().map(Tally::ran).reduce(u64::saturating_add)?;
+        (ran > 0 || !ended().any(Tally::is_uncounted)).then_some(ran)
+    }
+
+    pub fn failed(&self) -> u64 {
+        self.sum(|tally| tally.failed)
+    }
+
+    pub fn errors(&self) -> u64 {
+        self.sum(|tally| tally.errors)
+    }
+
+    pub fn skipped(&self) -> u64 {
+        self.sum(|tally| tally.skipped)
+    }
+
+    pub fn is_cut_short(&self) -> bool {
+        self.by_format.iter().any(Tally::is_cut_short)
+    }
+
+    fn sum(&self, field: fn(&Tally) -> u64) -> u64 {
+        self.by_format.iter().map(field).fold(0, u64::saturating_add)
+    }
 }

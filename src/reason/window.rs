@@ -32,17 +32,39 @@ pub struct Window<'a> {
     pub is_last: bool,
 }
 
+/// What the latest window shows.
+#[derive(Default)]
+pub struct WindowText {
+    text: Vec<u8>,
+    offset: u64,
+}
+
+impl WindowText {
+    /// As it was when the fresh part of `window` came.
+    pub fn before(window: &Window) -> Self {
+        Self { text: window.text[..window.fresh].to_vec(), offset: window.offset }
+    }
+
+    pub fn slide(&mut self, new: &[u8], is_last: bool) -> Window<'_> {
+        let dropped = self.text.len().saturating_sub(OVERLAP);
+        self.text.drain(..dropped);
+        self.offset += dropped as u64;
+        let fresh = self.text.len();
+        self.text.extend_from_slice(new);
+        Window { text: &self.text, fresh, offset: self.offset, is_last }
+    }
+}
+
 pub struct Windows<R> {
     source: R,
     raw: Vec<u8>,
-    text: Vec<u8>,
-    offset: u64,
+    text: WindowText,
     ended: bool,
 }
 
 impl<R: BufRead> Windows<R> {
     pub fn new(source: R) -> Self {
-        Self { source, raw: Vec::new(), text: Vec::new(), offset: 0, ended: false }
+        Self { source, raw: Vec::new(), text: WindowText::default(), ended: false }
     }
 
     pub fn advance(&mut self) -> io::Result<Option<Window<'_>>> {
@@ -54,14 +76,11 @@ impl<R: BufRead> Windows<R> {
         self.ended = self.source.fill_buf()?.is_empty();
         let whole = if self.ended { self.raw.len() } else { safe_cut(&self.raw) };
 
-        let dropped = self.text.len().saturating_sub(OVERLAP);
-        self.text.drain(..dropped);
-        self.offset += dropped as u64;
-        let fresh = self.text.len();
         let decoded = String::from_utf8_lossy(&self.raw[..whole]);
-        self.text.extend_from_slice(&plain(decoded.trim_start_matches('\u{feff}').as_bytes()));
+        let new = plain(decoded.trim_start_matches('\u{feff}').as_bytes());
+        let window = self.text.slide(&new, self.ended);
         self.raw.drain(..whole);
-        Ok(Some(Window { text: &self.text, fresh, offset: self.offset, is_last: self.ended }))
+        Ok(Some(window))
     }
 }
 

@@ -8,7 +8,7 @@ macro_rules! framing {
         concat!(
             r"^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|\[|Entering|Leaving)|error Command failed|info Visit",
             r"|npm (?:ERR!|error)(?: (?:code|path|command|A complete|Lifecycle|workspace|location)|$)|\W*ELIFECYCLE",
-            r"|Script .* (?:returned with|was called)|exit status \d|> )",
+            r"|Script .* (?:returned with|was called)|exit status \d|> |FAIL(?:\t|$))",
             r"|^[\s>=]*L?\d+ ?(?:\||│|: )|^\s*(?:\||│)[ ^~\d]*$",
         )
     };
@@ -18,7 +18,7 @@ macro_rules! framing {
 macro_rules! routine {
     () => {
         concat!(
-            r"^\s*(?:ok |PASS|✓|✔|⚠)|(?:\.\.\. ?|: | )(?:ok|OK|PASSED|Passed)\b[^A-Za-z]*$|^\W*FAIL(?:ED|URES)?\W*$",
+            r"^\s*(?:ok |PASS|✓|✔|⚠)|(?:\.\.\. ?|: | )(?:ok|OK|PASSED|Passed)\b[^A-Za-z]*$|\.\.\. ?[Dd]one\W*$|^\W*FAIL(?:ED|URES)?\W*$",
             r"|(?i:(?:^|[\s(])(?:\d+|no|without) (?:\w+ )?(?:errors?|fail\w*|passed|problems?)\b)",
             r"|(?i:\b(?:errors?|fail\w*|undefined|missing|invalid)[:=] ?\d+(?:$|[,)]| [A-Z]?[a-z]+[:=]))",
             r"|^\W*(?i:info|debug|note)\b|\[(?i:info|debug)\]|\b(?:INFO|DEBUG)\b|warnings (?:found|being treated)",
@@ -39,8 +39,8 @@ macro_rules! complaint {
 /// Wrappers' lines, quoted code, rules, stack frames and lone places.
 pub const NO_PROSE: &str = concat!(
     framing!(),
-    r"|^[^0-9A-Za-z]*$|^[#\s]*(?:at \S|from \S+:\d|#\d+ )|^\W*\S+[: ]\d+:\d+\S*(?:  .*)?$|^\W*\S+\.\w+:\d+(?::in .*'|\S*)$",
-    r"|^\s*(?i:stack ?(?:trace)?|(?:stack )?traceback.*):$",
+    r"|^[^0-9A-Za-z]*$|^[#\s]*(?:at \S|from \S+:\d|in call from |#\d+ )|^\W*\S+[: ]\d+:\d+\S*(?:  .*)?$|^\W*\S+\.\w+:\d+(?::in .*'|\S*)$",
+    r"|^\s*(?i:stack ?(?:trace)?|(?:stack )?traceback.*):$|^File .*, lines? [\d-]+, characters [\d-]+:$",
 );
 
 /// Also progress and timings.
@@ -55,7 +55,13 @@ pub const COMPLAINT: &str = complaint!();
 /// A line that only names what failed, or announces it, and leaves the cause to those below.
 pub const ANNOUNCES: &str = r":\s*$|FAIL|[Ff]ailed\W*(?:[\d.]+ ?\w+\W*)?$|^\W*(?i:fail)|^\s*(?:✗|✘|✖|×)|^\s*== .* ==$|occurred";
 
+pub const CAUSED_BY: &str = r"^\s*Caused by:$";
+
 pub const LONE_NAME: &str = r"^\s*\S+[A-Z_./]\S+$";
+
+/// How C and C++ runners announce a test, and its end.
+pub const TEST_HEADING: &str =
+    r"^(?:\[ RUN +\]|TEST CASE:) +(?<test>.+)|^\[ +(?:OK|FAILED) +\]|^\[doctest\]";
 
 /// A line number below the name of a file.
 pub const ROW_NUMBER: &str = r"^\s*(?:L:? *|[Ll]ine:? )(?<line>\d+)";
@@ -73,19 +79,22 @@ pub const ANY_TOOL: Format = Format {
         // As shells, Perl and many parsers word it.
         Rule {
             cues: &[" line "],
-            head: r#"^(?<message>(?:.*?[\s'"])??(?<file>[^\s:'"]+)['"]?[:,]? (?:on |at )?line (?<line>\d+)\b.*)"#,
-            unless: r"^\W*(?i:file|at|in|from) .* line \d+(?:, in \S+)?\W*$|(?i:warning)",
+            head: concat!(
+                r"^(?<file2>[^:]+): line (?<line2>\d+): (?<message2>.+)",
+                r#"|^(?<message>(?:.*?[\s'"])??(?<file>[^\s:'"]+)['"]?[:,]? (?:on |at )?line (?<line>\d+)\b.*)"#,
+            ),
+            unless: r"^\W*(?i:file|at|in|from) .* line \d+(?:,? in \S+|, characters \S+)?\W*$|(?i:warning)",
             rank: Rank::Placed,
             ..Rule::LINE
         },
         Rule {
             cues: &[
-                "rror", "RROR", "atal", "ATAL", "FAIL", "Failure", "*Failed", "ASSERT", "✗", "✘",
-                "✖", "×",
+                "rror", "RROR", "atal", "ATAL", "FAIL", "Failure", "*Failed", "*failed", "ASSERT",
+                "✗", "✘", "✖", "×",
             ],
             head: concat!(
                 r"(?:^|[\s\[(:=*/])(?:(?:\w*[Ee]rror|[Ff]atal|Failure)(?:\[\w+\])?[:\])]",
-                r"|(?:ERROR|FATAL|FAIL(?:ED|URE)?|ASSERT|\*Failed|Error (?:at|in|on|near))\b)|^\s*(?:✗|✘|✖|×) .",
+                r"|(?:ERROR|FATAL|FAIL(?:ED|URE)?|ASSERT|\*[Ff]ailed|Error (?:at|in|on|near))\b)|^\s*(?:✗|✘|✖|×) .",
             ),
             rank: Rank::Labelled,
             ..SENTENCE

@@ -3,23 +3,39 @@ use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
 
 const FRAMES: Frames =
     Frames::InnermostFirst(r"^(?:\t|\s+Error Trace:\s+| {6})(?<file>/[^:\n]+\.go):(?<line>\d+)");
-const PACKAGE_END: &str = r"^(?:FAIL|PASS|ok  |exit status |=== )";
+const PACKAGE_END: &str = r"^(?:FAIL|PASS|ok  |exit status |=== |DONE )";
 
 /// Without `-v`, Go says only whether each package had tests to run.
 pub const GO_TEST: Format = Format {
     marks: &[
         Counts.at(&["=== RUN "], r"^(?<total>=== RUN) "),
         Counts.at(&["--- SKIP: "], r"^ *(?<skipped>--- SKIP): "),
+        // With `-cover`, a package that has no tests.
+        Ends.at(&["\t\tcoverage: "], r"^\t\S+\t\tcoverage: "),
+        // gotestsum
+        Ends.at(
+            &["DONE "],
+            r"^DONE (?<total>\d+) tests?(?:, (?<skipped>\d+) skipped)?(?:, (?<red>\d+) failures?)?(?:, (?<errors>\d+) errors?)? in ",
+        ),
         Counts.at(&["panic: "], r"^(?<errors>panic): "),
         Ends.at(
             &["ok  \t", "FAIL\t", "?   \t"],
-            r"^(?:ok  |(?<red>FAIL)|\?   )\t(?<package>\S+)\s(?:.*\[no test.*\]|\[(?<errors>\w+ failed)\]|(?<uncounted>.+))$",
+            r"^(?:ok  |(?<red>FAIL)|\?   )\t(?<ran_in>\S+)\s(?:.*\[no test.*\]|\[(?<errors>\w+ failed)\]|(?<uncounted>.+))$",
         ),
     ],
     rules: &[
         Rule {
-            cues: &["--- FAIL: "],
-            head: r"--- FAIL: (?<test>\S+) \(",
+            cues: &["WARNING: DATA RACE"],
+            head: r"^WARNING: (?<message>DATA RACE)$",
+            until: PACKAGE_END,
+            details: &[r"\A.*\n(?<more>\w+) at ", r"--- FAIL: (?<test>\S+)"],
+            frames: FRAMES,
+            ..Rule::TEST
+        },
+        Rule {
+            cues: &["--- FAIL: ", "=== FAIL: "],
+            head: r"(?:--- FAIL:|^=== FAIL: \S+) (?<test>\S+) \(",
+            follows: "race detected during",
             until: PACKAGE_END,
             logged_after: r"^=== (?:RUN|CONT|NAME) +(?<test>\S+)",
             // A test whose subtests failed says nothing itself.
@@ -39,7 +55,7 @@ pub const GO_TEST: Format = Format {
         Rule {
             cues: &["--- FAIL: "],
             head: r"--- (?<message>FAIL): (?<test>\S+) \(",
-            kind: Kind::ErrorIf(""),
+            kind: Kind::Assertion,
             rank: Rank::Listed,
             ..Rule::LINE
         },

@@ -1,8 +1,8 @@
-use crate::reason::format::Step::{Counts, Ends, Runs};
-use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
+use crate::reason::format::Step::{Counts, Ends, Reports, Runs};
+use crate::reason::format::{Format, Frames, Kind, Rule};
 
 const FRAMES: Frames = Frames::InnermostFirst(concat!(
-    r"^ +(?:at .*\(|at (?:async )?|❯ (?:\S+ )??|File: )(?<file>(?:file://)?/[^():\n]+|[^\s():]+):(?<line>\d+):\d+\)?(?: \{)?$",
+    r"^ +(?:at .*? \(|at (?:async )?|❯ (?:[^/\n]* )?|File: )(?<file>(?:file://)?[^:\n]+):(?<line>\d+):\d+\)?(?: \{)?$",
     r"|SyntaxError: (?<file2>[^:\n]+): .*\((?<line2>\d+):\d+\)$|^ +(?<file3>/[^:\n]+):(?<line3>\d+)$",
 ));
 
@@ -25,9 +25,10 @@ pub const JEST: Format = Format {
             r"^ +(?<more>(?:Expected[\w ]*|Snapshot): .*)",
             r"^ +(?<more>Received[\w ]*(?::| function) .*)",
             r"^ +(?<more>Expected value .*:\n.*\n +Received:\n.*)",
-            r"^    \+ Received .*\n\n(?:      .*\n|    @@.*\n)*(?<more>(?:    [-+].*\n){1,4})",
+            r"^    \+ Received .*\n\n?(?:      .*\n|    @@.*\n)*(?<more>(?:    [-+].*\n){1,4})",
+            r"\A.*\n\s*.+\n(?<excerpt>(?s:.*?))(?:^ +(?:at |>? *\d+ \|)|\z)",
         ],
-        above: r"^ ?FAIL +(?:\S+ +)??(?<test_file>\S+\.\w+)(?: \(.*\))?$",
+        above: r"^ ?FAIL +(?:.* )??(?<test_file>\S+\.\w+)(?: \(.*\))?$",
         frames: FRAMES,
         kind: Kind::AssertionIfMessage(r"\A(?:Error: )?(?:expect[.(]|assert[.(]|AssertionError)"),
         ..Rule::TEST
@@ -39,7 +40,7 @@ const VITEST_ERROR: Rule =
 
 pub const VITEST: Format = Format {
     marks: &[
-        Runs.at(&[" RUN  v"], r"^ RUN  v\d"),
+        Runs.at(&[" RUN  v"], r"^ RUN  v\d\S*(?: (?<runs_in>/.+))?"),
         Ends.at(
             &["  Tests  ", "No test files found"],
             concat!(
@@ -52,10 +53,12 @@ pub const VITEST: Format = Format {
     rules: &[
         Rule {
             cues: &[" FAIL  "],
-            head: r"^ FAIL  +(?:\S+ +)??(?<test_file>\S+\.\w+)(?: > (?<test>.+)| \[ .* \])$",
+            head: r"^ FAIL  +(?:.*? )??(?<test_file>\S+\.\w+)(?: > (?<test>.+)| \[ .* \])$",
             details: &[
                 r"\A(?: FAIL .*\n)+(?<message>.+?)(?: // Object\.is equality)?$",
-                r"\A(?: FAIL .*\n)+.*(?:…|\.\.\.|mismatched).*\n(?s:.*?)^\+ Received\n\n(?:  .*\n|@@.*\n)*(?<more>(?:[-+].*\n){1,4})",
+                r"\A(?: FAIL .*\n)+.*(?:…|\.\.\.|mismatched|called with).*\n(?s:.*?)^(?:\+ Received|Received:)\n(?:(?:  |@@|$).*\n)*(?<more>(?:[-+].*\n){1,4})",
+                r"^(?<more>Caused by: .*)",
+                r"\A(?: FAIL .*\n)+(?:[^A\n].*|.*[:\[{])\n(?<excerpt>(?s:.*?))(?:^ ❯ |\z)",
             ],
             kind: Kind::AssertionIfMessage(r"\A(?:AssertionError|Error: (?:expect\(|Snapshot ))"),
             ..VITEST_ERROR
@@ -73,52 +76,67 @@ const NODE_ASSERTION: Kind = Kind::AssertionIf(
     r"ERR_ASSERTION|AssertionError|^ +operator: (?:[^e]|eq)|' failed|Failed test|^ +severity: .*\n +actual *: [^u]",
 );
 
+const CANCELLED: &str = "test did not finish before its parent";
+
+const NOT_OK: Rule = Rule {
+    cues: &["not ok "],
+    head: r"^ *not ok \d+ (?:- )?(?<test>.*)",
+    // A suite says no more than its tests, and a file that crashed no more than its trace.
+    unless: r"\A.*# (?i:todo)|^ +failureType: 'subtestsFailed'|^  exitCode: \d|^ +fileName: |\A.*# time=",
+    until: r"^ *(?:\.\.\.$|(?:not )?ok \d|# Subtest|1\.\.\d|# tests )",
+    details: &[
+        r"^ +location: '(?<file>[^:\n]+):(?<line>\d+)",
+        r"^ +error: \|-\n(?<message>(?s:.*?))^ +(?:code|name|stack): ",
+        r#"^ +(?:error|message): ['"]?(?<message>.*?)['"]?$"#,
+        r"^ +(?<message>operator: .*\n +expected:(?s:.*?))^ +(?:at|stack): ",
+        r"^ +severity: .*\n(?<more> +actual *: .*\n +expected: .*)",
+        r"^# \(in test file .*\n#(?<message>.*)(?:\n#(?<more>.*))?",
+        r"^ *#(?<message>.+)(?:\n *#(?<more>.+))?(?:\n *#(?<more2>.+))?(?:\n *#(?<more3>.+))?",
+    ],
+    frames: Frames::InnermostFirst(concat!(
+        r"^ {4,}(?:.*\(|async )?(?<file>(?:file://)?/[^():\n]+):(?<line>\d+):\d+\)?$",
+        r"|^#.* (?<file2>\S+?),? line (?<line2>\d+)",
+    )),
+    follows: CANCELLED,
+    kind: NODE_ASSERTION,
+    lines: 2000,
+    ..Rule::TEST
+};
+
 /// The Test Anything Protocol, and the summary that both reporters of `node --test` print.
 pub const TAP: Format = Format {
     marks: &[
-        Ends.at(&["ok "], r"^(?:not )?ok \d+(?: .*# (?i:skip|todo).*|(?<passed>)(?: .*)?)$"),
+        Reports.at(&["ok "], r"^(?:not )?ok \d+ .*# (?i:skip|todo)|^(?<red>not )?ok (?<passed>)\d+(?: |$)"),
         Counts.at(&["# fail ", "ℹ fail "], r"^(?:#|ℹ) fail +(?<red>\d+)$"),
         Ends.at(&["Files="], r"^Files=\d+, Tests=(?<total>\d+), "),
         Ends.at(&["# tests ", "ℹ tests ", "1..0"], r"^(?:#|ℹ) tests +(?<total>\d+)$|^1\.\.0$"),
         Counts.at(
-            &["# skipped ", "ℹ skipped ", "# todo ", "ℹ todo ", "# cancelled ", "ℹ cancelled ", "  exitCode: "],
-            r"^(?:#|ℹ) (?:(?:skipped|todo) (?<skipped>\d+)|cancelled (?<errors>\d+))$|^  (?<errors2>exitCode): \d",
+            &["# skipped ", "ℹ skipped ", "# todo ", "ℹ todo ", "# cancelled ", "ℹ cancelled ", "  error: 'test failed'"],
+            r"^(?:#|ℹ) (?:(?:skipped|todo) (?<skipped>\d+)|cancelled (?<errors>\d+))$|^  (?<errors2>error): 'test failed'$",
         ),
     ],
     rules: &[
+        // node-tap reports each assertion, below the name of its test.
         Rule {
-            cues: &["not ok "],
-            head: r"^ *not ok \d+ (?:- )?(?<test>.*)",
-            // A suite says no more than its tests, and a file that crashed no more than its trace.
-            unless: r"\A.*# (?i:todo)|^ +failureType: 'subtestsFailed'|^  exitCode: \d",
-            until: r"^ *(?:\.\.\.$|(?:not )?ok \d|# Subtest|1\.\.\d|# tests )",
-            details: &[
-                r"^ +location: '(?<file>[^:\n]+):(?<line>\d+)",
-                r"^ +error: \|-\n(?<message>(?s:.*?))^ +(?:code|name|stack): ",
-                r#"^ +(?:error|message): ['"]?(?<message>.*?)['"]?$"#,
-                r"^ +(?<message>operator: .*\n +expected:(?s:.*?))^ +(?:at|stack): ",
-                r"^ +severity: .*\n(?<more> +actual *: .*\n +expected: .*)",
-                r"^# \(in test file .*\n#(?<message>.*)(?:\n#(?<more>.*))?",
-                r"^ *#(?<message>.+)(?:\n *#(?<more>.+))?(?:\n *#(?<more2>.+))?(?:\n *#(?<more3>.+))?",
-            ],
-            frames: Frames::InnermostFirst(concat!(
-                r"^ {4,}(?:.*\(|async )?(?<file>(?:file://)?/[^():\n]+):(?<line>\d+):\d+\)?$",
-                r"|^#.* (?<file2>\S+?),? line (?<line2>\d+)",
-            )),
-            kind: NODE_ASSERTION,
-            lines: 2000,
-            ..Rule::TEST
+            requires: r"^ +fileName: ",
+            unless: r"\A.*# (?i:todo)",
+            follows: r"\A.*# time=",
+            above: r"^ *# Subtest: (?<suite>.+)",
+            details: &[r"^ +fileName: (?<file>.+)\n +lineNumber: (?<line>\d+)", r"^ +@@ .*\n(?<message>(?: +.+\n){1,4})"],
+            kind: Kind::AssertionIf(r"^ +(?:compare|diff|pattern): "),
+            ..NOT_OK
         },
+        NOT_OK,
         Rule {
             cues: &["test at "],
             head: r"^test at (?<file>.+):(?<line>\d+):\d+$",
             unless: r"^  'test failed'$|\A.*\n⚠",
             details: &[r"\A.*\n✖ (?<test>.+?)(?: \([\d.]+ms\))?\n(?<message>(?s:.*?))(?:^ +at |\z)"],
             frames: FRAMES,
+            follows: CANCELLED,
             kind: NODE_ASSERTION,
             lines: 300,
-            rank: Rank::Test,
-            ..Rule::LINE
+            ..Rule::TEST
         },
     ],
 };
@@ -148,5 +166,14 @@ pub const AVA: Format = Format {
             r"^  (?:Error thrown in test|Rejected promise returned by test|Uncaught exception)",
         ),
         ..Rule::TEST
+    }],
+};
+
+pub const ESLINT_JSON: Format = Format {
+    marks: &[],
+    rules: &[Rule {
+        cues: &[r#""messages":[{"ruleId""#],
+        head: r#""filePath":"(?<file>[^"]+)","messages":\[\{.*?"message":"(?<message>(?:[^"\\]|\\.)*)","line":(?<line>\d+)"#,
+        ..Rule::LINE
     }],
 };

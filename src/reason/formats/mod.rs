@@ -11,7 +11,9 @@ mod shapes;
 mod symfony;
 
 use super::format::Format;
-pub use fallback::{ANNOUNCES, COMPLAINT, LONE_NAME, NO_PROSE, ROUTINE, ROW_NUMBER};
+pub use fallback::{
+    ANNOUNCES, CAUSED_BY, COMPLAINT, LONE_NAME, NO_PROSE, ROUTINE, ROW_NUMBER, TEST_HEADING,
+};
 pub use python::PYTEST_FRAMES;
 pub use shapes::ANY_FRAMES;
 
@@ -33,12 +35,15 @@ pub static FORMATS: &[Format] = &[
     javascript::VITEST,
     javascript::TAP,
     javascript::AVA,
+    javascript::ESLINT_JSON,
     runners::MOCHA,
     runners::RSPEC_AND_JASMINE,
     runners::MINITEST,
     runners::GOOGLETEST,
+    runners::CATCH2,
     runners::TEST_MORE,
     runners::BUSTED,
+    runners::WRAPPERS,
     shapes::SHELLCHECK,
     shapes::DIAGNOSTICS,
     shapes::TRACES,
@@ -60,7 +65,7 @@ mod tests {
     }
 
     fn sources(rule: &Rule) -> Vec<&'static str> {
-        let mut sources = vec![rule.head, rule.unless, rule.until, rule.requires];
+        let mut sources = vec![rule.head, rule.unless, rule.until, rule.requires, rule.follows];
         sources.extend([rule.above, rule.under, rule.logged_after].iter().chain(rule.details));
         if let Frames::InnermostFirst(source) | Frames::InnermostLast(source) = rule.frames {
             sources.push(source);
@@ -80,7 +85,7 @@ mod tests {
             for mark in format.marks {
                 check(
                     mark.line,
-                    "passed failed total skipped errors red some uncounted doubtful package",
+                    "passed failed total skipped errors red some uncounted doubtful runs_in ran_in cleared names",
                 );
             }
             for source in format.rules.iter().flat_map(sources) {

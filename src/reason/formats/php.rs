@@ -1,5 +1,5 @@
 use super::shapes::{NUMBERED, NUMBERS_AFTER_SPACES};
-use crate::reason::format::Step::{Ends, Runs, Starts};
+use crate::reason::format::Step::{Answers, Runs, Starts};
 use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
 
 const FRAMES: Frames = Frames::InnermostFirst(
@@ -14,7 +14,7 @@ const ENTRY: Rule = Rule {
     details: &[
         r"\A.*\n(?<message>.+)",
         r"\A.*\n[\w\\]+: .*\n(?<more>(?:[^-\n].*\n){1,3})",
-        r"\A.*\n.+\n(?<more>(?:[A-Z][\w\\]+:? .*\n){1,2})",
+        r"\A.*\n.+\n(?<more>HTTP/.*|(?:[A-Z][\w\\]+:? .*\n){1,2})",
         r"^(?<more>Failed asserting .*)(?:\n(?: .*\n)*(?<more2>[)\]] .+))?",
         r"^@@ @@\n(?: .*\n)*(?<more>(?:[-+].*\n){1,4})",
         r"^Caused by\n(?<more>.+)",
@@ -29,8 +29,8 @@ pub const PHPUNIT: Format = Format {
         // `--version` prints the banner too, but not the runtime.
         Runs.at(&["by Sebastian"], r"^PHPUnit \d\S* by Sebastian"),
         Starts.at(&["Runtime: "], r"^Runtime: {2,}PHP \d"),
-        Ends.at(&["OK (", "No tests executed"], r"^OK \((?<total>\d+) tests?, |^No tests executed!"),
-        Ends.at(
+        Answers.at(&["OK (", "No tests executed"], r"^OK \((?<total>\d+) tests?, |^No tests executed!"),
+        Answers.at(
             &[", Assertions: "],
             concat!(
                 r"^Tests: (?<total>\d+), Assertions: (?:0|(?<some>)\d+)(?:, (?:Errors: (?<errors>\d+)",
@@ -39,7 +39,7 @@ pub const PHPUNIT: Format = Format {
         ),
     ],
     rules: &[
-        Rule { under: r"\d failures?:", kind: Kind::ErrorIf(""), unless: r"\A\d+\) \w+\([\w.]+\)$", ..ENTRY },
+        Rule { under: r"\d failures?:", kind: Kind::Assertion, unless: r"\A\d+\) \w+\([\w.]+\)$", ..ENTRY },
         Rule { under: r"\d (?:PHPUnit )?errors?:", ..ENTRY },
         Rule { under: r"warning|risky|notice", rank: Rank::Issue, ..ENTRY },
         Rule { under: r".", unless: r"\d (?:failures?|errors?):$", rank: Rank::Warning, ..ENTRY },

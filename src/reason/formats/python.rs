@@ -1,52 +1,97 @@
-use crate::reason::format::Step::{Counts, Ends, Runs, Starts};
+use crate::reason::format::Step::{Aborts, Answers, Counts, Ends, Quotes, Runs, Starts};
 use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
 
-const FRAMES: Frames = Frames::InnermostLast(r#"^[ |]*File "(?<file>[^"\n]+)", line (?<line>\d+)"#);
+const FRAME: &str = r#"^(?:INTERNALERROR>)?[ |]*File "(?<file>[^"\n]+)", line (?<line>\d+)"#;
+const FRAMES: Frames = Frames::InnermostLast(FRAME);
 pub const PYTEST_FRAMES: Frames = Frames::InnermostLast(
-    r#"^(?<file>[^\s:>][^:\n]*):(?<line>\d+):(?: |$)|^[ E]*[Ff]ile "?(?<file2>[^"\n]+?)"?, line (?<line2>\d+)"#,
+    r#"^(?<file>[^\s:>][^:\n]*):(?<line>\d+):(?: |$)|^[ E|]*[Ff]ile "?(?<file2>[^"\n]+?)"?, line (?<line2>\d+)"#,
 );
 /// The first line in the margin after the last frame, and the lines that continue it.
 const EXCEPTION: &str = r#"(?s:.*)^  File ".*\n(?:[ \t].*\n)*(?<message>\S.*\n(?:.+\n){0,4})"#;
-const ASSERTION: Kind = Kind::AssertionIfMessage(r"\A(?:assert\b|AssertionError|Failed: |\[XPASS)");
+/// The last member of an exception group.
+const GROUPED: &str = r#"(?s:.*)^ +\|   File ".*\n(?: +\|  .*\n)* +\| (?<message>\S.*)"#;
+const ASSERTION: Kind = Kind::AssertionIfMessage(
+    r"\A(?:assert\b|AssertionError|Failed: |\[XPASS|Expected(?::| nothing)|contains \d+ failed sub)",
+);
+
+macro_rules! summary {
+    () => {
+        concat!(
+            r"(?:(?:, )?(?:(?<failed>\d+) failed|(?<passed>\d+) passed|(?<skipped>\d+) skipped",
+            r"|(?<passed2>\d+) xfailed|(?<passed3>\d+) xpassed|(?<errors>\d+) errors?|\d+ (?:deselected|warnings?)",
+            r"|no tests ran|\S+ tests? collected(?: \(.*\))?)|, \d+ [a-z ]+)+ in \d+\.\d+ ?s",
+        )
+    };
+}
+
+/// What pytest prints of one test, below its name.
+const SECTION: Rule = Rule {
+    cues: &["_ "],
+    until: r"^=+ .* =+$|^-+ Captured ",
+    details: &[
+        r"^E +(?<message>(?:Syntax|Indentation|Tab)Error: .*)",
+        concat!(
+            r"(?s:.*)^(?:[^E\n].*)?\nE +(?<message>.*)(?:\nE *$)*",
+            r"(?:\nE +(?:Use -v.*|\?.*|(?<more>.+)))?(?:\nE +(?:Use -v.*|\?.*|(?<more2>.+)))?",
+            r"(?:\nE +(?:Use -v.*|\?.*|(?<more3>.+)))?",
+        ),
+        GROUPED,
+        EXCEPTION,
+        r"^(?<message>(?:\[XPASS|Failed: |worker ).*|Expected.*\n(?:.+\n){1,4})",
+        r"\A.*\n(?:\[gw\d+\] .*\n)?(?<message>.+)(?<excerpt>(?s:.*))",
+    ],
+    frames: PYTEST_FRAMES,
+    ..Rule::TEST
+};
 
 pub const PYTEST: Format = Format {
     marks: &[
-        Runs.at(&["outcomes.Exit"], r"^!+ _pytest\.outcomes\.Exit"),
+        Aborts.at(
+            &["outcomes.Exit", "! KeyboardInterrupt"],
+            r"^!+ (?:_pytest\.outcomes\.Exit|KeyboardInterrupt)",
+        ),
+        Counts.at(&["rootdir: "], r"^rootdir: (?<runs_in>[^,]+)"),
         Starts.at(&["= test session starts ="], r"^=+ test session starts =+$"),
+        Quotes.at(&["- Captured "], r"^-+ Captured .* -+$"),
+        Counts.at(&["FAILED "], r"^FAILED [^:]+\.py::(?<names>.+?)(?: - |$)"),
+        Answers.at(&["s =", "s) ="], concat!("^=+ ", summary!())),
         Ends.at(
-            &[" in 0", " in 1", " in 2", " in 3", " in 4", " in 5", " in 6", " in 7", " in 8", " in 9"],
-            concat!(
-                r"^(?:=+ )?(?:(?:, )?(?:(?<failed>\d+) failed|(?<passed>\d+) passed|(?<skipped>\d+) skipped",
-                r"|(?<passed2>\d+) xfailed|(?<passed3>\d+) xpassed|(?<errors>\d+) errors?|\d+ (?:deselected|warnings?)",
-                r"|no tests ran|\S+ tests? collected(?: \(.*\))?)|, \d+ [a-z ]+)+ in \d+\.\d+ ?s",
-            ),
+            &[
+                " in 0", " in 1", " in 2", " in 3", " in 4", " in 5", " in 6", " in 7", " in 8",
+                " in 9",
+            ],
+            concat!("^", summary!()),
         ),
         // A plugin may word the summary its own way.
-        Ends.at(&["s =", "s) =", "Results ("], r"^(?<uncounted>=+ .* in \d+\.\d+s.* =+|Results \([\d.]+s\):)$"),
+        Ends.at(
+            &["s =", "s) =", "Results ("],
+            r"^(?<uncounted>=+ .* in \d+\.\d+s.* =+|Results \([\d.]+s\):)$",
+        ),
     ],
     rules: &[
         Rule {
-            cues: &["_ "],
-            head: r"^_+ (?:ERROR collecting (?<test_file>.+?)|(?:ERROR at \w+ of )?(?<test>[^_\s].*?)) _+$",
-            until: r"^=+ .* =+$|^-+ Captured ",
-            requires: r"^E  |^\[XPASS|^Traceback|^Expected|^Failed: |^worker .* crashed",
-            details: &[
-                r"^E +(?<message>(?:Syntax|Indentation|Tab)Error: .*)",
-                concat!(
-                    r"(?s:.*)^(?:[^E\n].*)?\nE +(?<message>.*)(?:\nE *$)*",
-                    r"(?:\nE +(?:Use -v.*|\?.*|(?<more>.+)))?(?:\nE +(?:Use -v.*|\?.*|(?<more2>.+)))?",
-                    r"(?:\nE +(?:Use -v.*|\?.*|(?<more3>.+)))?",
-                ),
-                EXCEPTION,
-                r"^(?<message>(?:\[XPASS|Failed: |worker ).*|Expected.*\n(?:.+\n){1,4})",
-            ],
-            frames: PYTEST_FRAMES,
+            head: r"^_+ ERROR (?:collecting (?<test_file>.+?)|at \w+ of (?<test>.+?)) _+$",
+            ..SECTION
+        },
+        Rule {
+            head: r"^_+ (?<test>[^_\s].*?) _+$",
+            requires: r"^E  |^\[XPASS|^[ +]*(?:Exception Group )?Traceback|^Expected|^Failed: |^worker .* crashed|^contains \d+ failed sub|\.py:\d+: \w+$",
             kind: ASSERTION,
-            ..Rule::TEST
+            ..SECTION
+        },
+        // `--tb=line` leaves the names to the list that follows.
+        Rule {
+            cues: &[".py:"],
+            head: r"^(?<file>/.+?\.py):(?<line>\d+): (?<message>.+)",
+            above: r"^[=_]+ .* [=_]+$",
+            under: r"= FAILURES =",
+            kind: ASSERTION,
+            rank: Rank::Test,
+            ..Rule::LINE
         },
         Rule {
             cues: &["FAILED ", "ERROR "],
-            head: r"^(?:FAILED|ERROR) (?<test_file>[^\s:]+\.py)(?:::(?<test>.+?))?(?: - (?<message>.*))?$",
+            head: r"^(?:FAILED|ERROR) (?<test_file>[^:]+?\.py)(?:::(?<test>.+?))?(?: - (?<message>.*))?$",
             kind: ASSERTION,
             rank: Rank::Listed,
             ..Rule::LINE
@@ -80,6 +125,7 @@ pub const UNITTEST: Format = Format {
         details: &[
             r"\A\w+: (?<test>\S+) \(unittest\.loader\.",
             r"\A[\w ]+: (?<test>.+)",
+            GROUPED,
             EXCEPTION,
             r"^-{70}\n(?<message>\w.*)",
         ],
@@ -93,7 +139,12 @@ const TRACE: Rule = Rule {
     lines: 400,
     // Of a chain of exceptions, the last one counts.
     unless: r"^(?:The above exception|During handling of)",
-    details: &[r#"(?s:.*)^[ |]* File ".*\n(?:[ |]*   .*\n)*[ |]*(?<message>\S.*)"#],
+    details: &[
+        GROUPED,
+        r#"(?s:.*)^  File ".*\n(?:[ \t].*\n)*(?<message>\S.*\n(?:[ \t].*\n){0,4})"#,
+        r#"(?s:.*)^INTERNALERROR>   File ".*\n(?:INTERNALERROR>  .*\n)*INTERNALERROR> (?<message>\S.*)"#,
+        r#"(?s:.*)^ +File ".*\n(?: *   .*\n)* *(?<message>\S.*)"#,
+    ],
     frames: FRAMES,
     kind: ASSERTION,
     rank: Rank::Trace,
@@ -106,6 +157,20 @@ pub const TRACEBACK: Format = Format {
         Rule {
             cues: &["Traceback (most"],
             head: r"Traceback \(most recent call last\):$",
+            ..TRACE
+        },
+        // The stacks that a crash or a time limit prints.
+        Rule {
+            cues: &["Fatal Python error: ", "Timeout (0:"],
+            head: r"(?<message>Fatal Python error: .+|Timeout \(0:.*\)!)$",
+            details: &[r"line \d+ in (?<test>test\w+)$"],
+            frames: Frames::InnermostFirst(FRAME),
+            ..TRACE
+        },
+        Rule {
+            cues: &["+ Timeout +"],
+            head: r"\+ (?<message>Timeout) \++$",
+            details: &[r"line \d+, in (?<test>test\w+)$"],
             ..TRACE
         },
         // A script that does not compile has no heading.

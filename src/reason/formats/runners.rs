@@ -1,9 +1,22 @@
 //! Test runners outside the built-in presets. Most list their failures in a common shape, so
 //! only their summaries need a word here.
 
+use super::fallback::TEST_HEADING;
 use super::shapes::ANY_FRAMES;
 use crate::reason::format::Step::{Counts, Ends, Starts};
 use crate::reason::format::{Format, Frames, Kind, Rule};
+
+/// Tools that run another in a package's folder.
+pub const WRAPPERS: Format = Format {
+    marks: &[
+        Counts.at(&["Entering directory"], r"^(?:\S+: )?Entering directory [`'](?<runs_in>.+)'$"),
+        Counts.at(
+            &["npm error path ", "npm ERR! path ", "Directory: /", "command ("],
+            r"^(?:npm \S+ path|Directory:) (?<ran_in>/.+)|command \((?<ran_in2>/.+?)\) .* exited",
+        ),
+    ],
+    rules: &[],
+};
 
 pub const MOCHA: Format = Format {
     marks: &[
@@ -43,8 +56,25 @@ pub const GOOGLETEST: Format = Format {
         head: r"^(?:(?<file>.+):(?<line>\d+)|unknown file): Failure$",
         until: r"^\[ |: Failure$",
         details: &[r"\A.*\n(?<message>(?s:.+))"],
-        above: r"^\[ RUN +\] (?<test>\S+)",
+        above: TEST_HEADING,
         kind: Kind::ErrorIf(r"\Aunknown file"),
+        lines: 20,
+        ..Rule::TEST
+    }],
+};
+
+pub const CATCH2: Format = Format {
+    marks: &[],
+    rules: &[Rule {
+        cues: &["-------------------------------------------------------------------------------"],
+        head: r"^-{79}$",
+        until: r"^={79}$",
+        stacks: true,
+        requires: r"\A.*\n[^-].*\n(?: .*\n)*-{79}\n.*\n\.{79}\n\n.*: FAILED:$",
+        details: &[
+            r"\A.*\n(?<test>.+)(?s:.*?)^(?<file>.+):(?<line>\d+): FAILED:\n(?<message>(?:.+\n)+)",
+        ],
+        kind: Kind::ErrorIf(r"\A(?:.+\n)+\n(?:.+\n)*due to (?:unexpected|a fatal)"),
         lines: 20,
         ..Rule::TEST
     }],
@@ -61,7 +91,7 @@ pub const TEST_MORE: Format = Format {
             r"(?s:.*)line \d+\.\n *#(?<message>.*)(?:\n *#(?<more>.*))?(?:\n *#(?<more2>.*))?",
         ],
         frames: ANY_FRAMES,
-        kind: Kind::ErrorIf(""),
+        kind: Kind::Assertion,
         lines: 20,
         ..Rule::TEST
     }],

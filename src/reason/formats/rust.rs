@@ -1,4 +1,4 @@
-use crate::reason::format::Step::{Between, Counts, Ends, Runs, Starts};
+use crate::reason::format::Step::{Answers, Between, Counts, Ends, Quotes, Runs, Starts};
 use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
 
 const FRAMES: Frames =
@@ -12,11 +12,13 @@ const KIND: Kind = Kind::ErrorIf(concat!(
 const MESSAGE: &str =
     r"panicked at .*\n(?<message>(?:.+\n){1,12}?)(?: *note: run with| *stack backtrace:|\n|\z)";
 
+const PASSED_ON: &str = r"Any \{ \.\. \}$|JoinError::Panic|^ *a scoped thread panicked";
+
 const PANIC: Rule = Rule {
     cues: &[" panicked at "],
-    until: r"^ *(?:---- .* ----$|failures:$|test \S+ \.\.\. |──)",
+    until: r"^ *(?:---- .* ----$|failures:$|test \S+ (?:- should panic )?\.\.\. |test result: |──|(?:TRY \d+ )?[A-Z]+ \[ +\d)",
     lines: 300,
-    details: &[MESSAGE, r"panicked at .*\n(?<message>.+)"],
+    details: &[MESSAGE, r"panicked at .*\n(?<message>.+)", r"^ *(?<more>expected substring: .*)"],
     frames: FRAMES,
     kind: KIND,
     ..Rule::TEST
@@ -27,9 +29,10 @@ pub const LIBTEST: Format = Format {
         Starts.at(&["running "], r"^(?<doubtful>running) \d+ tests$"),
         // A test may run itself in a child process that exits at once.
         Runs.at(&["running 1 test"], r"^(?<doubtful>running) 1 test$"),
-        Counts.at(&[" ... "], r"^test \S+ \.\.\. "),
+        Counts.at(&[" ... "], r"^test (?:(?<cleared>\S+)(?: - should panic)? \.\.\. ok$|\S+ \.\.\. )"),
         Between.at(&["  Running ", " Doc-tests "], r"^ +(?:Running \S.*\)|Doc-tests \S+)$"),
-        Ends.at(
+        Quotes.at(&[" stdout ----"], r"^---- .* stdout ----$"),
+        Answers.at(
             &["test result: "],
             r"^(?:\S.*)?test result: \w+\. (?<passed>\d+) passed; (?<failed>\d+) failed; (?<skipped>\d+) ignored",
         ),
@@ -37,8 +40,17 @@ pub const LIBTEST: Format = Format {
     rules: &[
         Rule {
             head: r"thread '(?<test>[^']+)'(?: \(\d+\))? panicked at (?<file>[^:]+):(?<line>\d+)",
-            unless: r"\A.*thread '(?:main|<unnamed>|tokio-[\w-]+)'",
+            // On one thread and with no capture, a test's verdict follows what it printed.
+            unless: r"\A.*thread '(?:main|<unnamed>|tokio-[\w-]+)'|^ok\n\n?\z",
+            follows: PASSED_ON,
             above: r"^ +Running (?:unittests \S+|(?<test_file>\S+)) \(",
+            ..PANIC
+        },
+        // The test only passes on the panic of a thread that it started.
+        Rule {
+            head: r"thread '(?:<unnamed>|tokio-[\w-]+)'.* panicked at (?<file>[^:]+):(?<line>\d+)",
+            requires: PASSED_ON,
+            details: &[MESSAGE, r"(?s:.*)thread '(?<test>[^']+)'"],
             ..PANIC
         },
         Rule { head: r"thread '.*panicked at (?<file>[^:]+):(?<line>\d+)", rank: Rank::Trace, ..PANIC },
@@ -72,6 +84,7 @@ pub const LIBTEST: Format = Format {
 pub const NEXTEST: Format = Format {
     marks: &[
         Starts.at(&["  Starting "], r"^ +Starting \d+ tests? across "),
+        Counts.at(&[" PASS ["], r"^ +TRY \d+ PASS \[.* (?<cleared>\S+)$"),
         Ends.at(
             &[" Summary ["],
             r" Summary \[.*\] (?<passed>\d+)(?:/\d+)? tests? run: (?:(?:(?<errors>\d+) (?:timed out|exec failed)|(?<red>\d+) failed|(?<skipped>\d+) skipped|[^,]+)(?:, )?)*",

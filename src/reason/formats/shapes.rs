@@ -1,5 +1,6 @@
 //! Shapes of output that many tools share.
 
+use super::fallback::TEST_HEADING;
 use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
 
 pub const NUMBERED: &[&str] =
@@ -14,7 +15,7 @@ macro_rules! any_frame {
     () => {
         concat!(
             r#"(?:^|[\s(\['"=])(?<file>(?:file://)?/[^:()\[\]'"\n]+?|[^\s:()\[\]'"=]+\.\w+)"#,
-            r#"(?:(?::\[?| ?\(|['"]?[,:]? (?:on |at )?\(?[Ll]ine:? )(?<line>\d+)| (?<line2>\d+):\d)"#,
+            r#"(?:(?::\[?| ?\(|['"]?[,:]? (?:on |at )?\(?[Ll]ine:? )(?<line>\d+)| (?<line2>\d+):\d|: .* \((?<line3>\d+):\d+\)$)"#,
         )
     };
 }
@@ -25,7 +26,7 @@ pub const ANY_FRAMES: Frames = Frames::InnermostFirst(any_frame!());
 macro_rules! placed {
     ($rest:literal) => {
         concat!(
-            r"^\s*(?:[\w.-]+: |\[\w+\] )?(?<file>/[^:()]+?|[^\s:()][^:()]*?\.[A-Za-z]\w*|[A-Za-z][^\s:()]*)",
+            r"^\s*(?:[\w.-]+: |\[\w+\] )?(?<file>/(?:[^:()]|\([^:()]+\)/)+?|[^\s:()\[](?:[^:()]|\([^:()]+\)/)*?\.[A-Za-z]\w*|[A-Za-z][^\s:()]*)",
             r"(?::\[?|\()(?<line>\d+)(?:[:,.-] ?\d+)*[)\]]?",
             $rest,
         )
@@ -33,8 +34,12 @@ macro_rules! placed {
 }
 
 /// An indented `line:column` below the name of its file.
-const ROW: Rule =
-    Rule { cues: LINE_NUMBERS, above: r"^(?<file>\S.*)", under: r"\.\w+$|^\S+$", ..Rule::LINE };
+const ROW: Rule = Rule {
+    cues: LINE_NUMBERS,
+    above: r"^(?<file>\S.*?):?$",
+    under: r"\.\w+:?$|^\S+$",
+    ..Rule::LINE
+};
 
 /// A message with an arrow to its place on the next line, then the code.
 const ARROW: Rule = Rule {
@@ -58,16 +63,23 @@ pub const DIAGNOSTICS: Format = Format {
             ..ROW
         },
         Rule {
+            head: r"^ +(?<line>\d+):\d+ +(?<message>[A-Za-z].+)",
+            under: r"\.[A-Za-z]\w*:?$",
+            rank: Rank::Placed,
+            ..ROW
+        },
+        Rule {
             cues: LINE_NUMBERS,
             head: placed!(
-                r"(?::| -)? ?(?<message>\[?(?:(?:[Ff]atal )?error|ERROR|FATAL|fatal)\b.*|(?:Fatal )?Error:.*|[EF](?:\d{4})?: .*)"
+                r"(?::| -)? ?(?<message>\[?(?:(?:[Ff]atal )?error|ERROR|FATAL)\b.*|fatal[:\]].*|(?:Fatal )?Error:.*|[EF](?:\d{4})?: .*|\s*\^ \w.*)"
             ),
             until: r"^\S.*[:(]\d+[:,)]",
-            lines: 6,
+            lines: 8,
             details: &[
                 r"\A.*\n(?<more>(?:\S.*\n)*?.*  \[[a-z-]+\])$",
-                r"\A.*\n(?:.*\n +\^\n)?  (?<more>(?:symbol|required|Type|Argument|Property)\b.*)",
+                r"\A.*\n(?<excerpt>(?:[ \t].*\n)+)",
             ],
+            above: TEST_HEADING,
             ..Rule::LINE
         },
         Rule {
@@ -99,7 +111,7 @@ pub const DIAGNOSTICS: Format = Format {
         },
         Rule {
             cues: &["::error "],
-            head: r"^::error (?:.*,)?file=(?<file>[^,:]+)(?:.*?,line=(?<line>\d+))?.*?::(?<message>.+)",
+            head: r"^::error (?:.*,)?file=(?<file>[^,:]+)(?:.*?,line=(?<line>\d+))?.*?::(?:\S+:\d+:\d+: )?(?<message>.+?)(?:%0A|$)",
             rank: Rank::Placed,
             ..Rule::LINE
         },
@@ -110,7 +122,7 @@ pub const DIAGNOSTICS: Format = Format {
             until: r"^ *(?:\d* *(?:\||│)|\^|from )|:\d+:",
             lines: 4,
             // The head may only announce the message.
-            details: &[r"\A.*(?::|Failure|━)\n\s*(?<more>(?:.+\n)+)"],
+            details: &[r"\A.*(?::|Failure|━)\n\s*(?<excerpt>(?:.+\n)+)"],
             kind: Kind::Guess,
             rank: Rank::Placed,
             ..Rule::LINE
@@ -124,13 +136,13 @@ pub const TRACES: Format = Format {
         // Failed tests as a numbered list, each with its message and its stack.
         Rule {
             cues: NUMBERED,
-            head: r"^ *\d+\) (?:Failure:|Error:|(?:\S+:\d+ › )?(?<suite>\S.*?)(?: (?:─)+)?) *$",
+            head: r"^ *\d+\) (?:Failure:|Error:|(?:\S+:\d+ › )?(?<suite>\S.*?)(?::| (?:─)+)?) *$",
             unless: r"\A *\d+\) Skipped|^ +\d+ (?:passing|failing)|^Pending:|^There w\w+ \d+ (?:risky|skipped|incomplete|warning|PHPUnit)|triggered .*:$|\A.*::",
             above: r"^\S.*:$",
             until: r"^Finished in |^\d+ (?:runs|specs?|examples?|tests?), |^FAILURES",
-            requires: r"\.[A-Za-z]\w*:\d+",
+            requires: r"\.[A-Za-z]\w*:\d+|^ {5}\w*Error: ",
             details: &[
-                r"\A *\d+\) (?:Failure|Error):\n(?<test>\S+?)(?: \[.*\])?:\n(?<message>(?s:.*?))(?:^\s*$|^ +\S+:\d+|\z)",
+                r"\A *\d+\) (?:Failure|Error):\n(?<test>\S+?)(?: \[.*\])?:\n(?<more>(?s:.*?))(?:^\s*$|^ +\S+:\d+|\z)",
                 r"\A.*\n(?<test>(?: {7,}.*\n)*? {7,}.*):\n",
                 r"\A.*\n(?:(?: {7,}.*\n)*? {7,}.*:\n)?\s*(?:Message:|Failure/Error:.*)?(?<excerpt>(?s:.*?))(?:^\s*(?:at |# |Stack:|stacktrace:|\d+\) )|\z)",
             ],
@@ -140,6 +152,17 @@ pub const TRACES: Format = Format {
             lines: 300,
             rank: Rank::Listed,
             ..Rule::LINE
+        },
+        // Tcl's stack, below its message.
+        Rule {
+            cues: &["    while executing", "    invoked from within"],
+            head: r"^    (?:while executing|invoked from within)$",
+            // A further frame follows a quoted command, or a place.
+            above: r"^(?<message>\S.*)|^    \(",
+            under: r#"^[^\s"]"#,
+            frames: Frames::InnermostFirst(r#"^    \(file "(?<file>.+)" line (?<line>\d+)\)$"#),
+            rank: Rank::Trace,
+            ..Rule::BLOCK
         },
         // An exception with its stack. Node puts the place of a syntax error above it.
         Rule {

@@ -71,3 +71,14 @@ fn a_passing_check_with_nothing_to_look_for_is_not_read() {
     tool.check.kind = CheckKind::Other;
     assert_eq!(tool.read(BufReader::new(Unreadable), false).failures, []);
 }
+
+#[test]
+fn tagged_lines_of_two_services_are_told_apart_in_any_read() {
+    let tool = Tool::new(&["src/cart.js"]);
+    let output = recorded("jest/exception.txt");
+    let mixed = output.lines().flat_map(|line| ["tests-1  | ", line, "\ndb-1     | ready\n"]);
+    let mixed: String = mixed.collect();
+    for lead in [0, (256 << 10) - 300] {
+        assert_eq!(tool.fails(noise(lead) + &mixed), tool.fails(&output));
+    }
+}

@@ -109,3 +109,22 @@ fn an_error_past_the_listed_failures_still_counts() {
     assert_eq!((reading.failures.len(), reading.failure_count), (200, 301));
     assert!(!reading.only_assertions);
 }
+
+#[test]
+fn a_test_that_passes_does_not_clear_its_namesake_in_another_crate() {
+    let later = "running 1 test\ntest tests::adds ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored\n";
+    let reading = tool().fails(recorded("cargo-test/workspace-nocapture.txt") + later);
+    assert_eq!(reading.failures[0].test.as_deref(), Some("tests::adds"));
+}
+
+#[test]
+fn two_runs_of_one_runner_add_up_whatever_their_tests_print() {
+    let run = recorded("pytest/green-captured-fake-summary.txt");
+    assert_eq!(tool().passes(run.repeat(2)).tests_run, Some(4));
+}
+
+#[test]
+fn a_sentence_that_ends_in_dots_is_no_line_of_progress() {
+    assert!(!tool().passes("all fine, cleaning up...").cut_short);
+    assert!(tool().passes("...s.").cut_short);
+}
