@@ -14,6 +14,9 @@ const LINGER: Duration = Duration::from_millis(100);
 /// How long a command runs before it gets a watchdog, which costs as much as the quickest check.
 const UNWATCHED: Duration = Duration::from_millis(20);
 
+/// How many bytes are kept of a client's standard error.
+const LAST_WORDS: usize = 64 << 10;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Exited(i32),
@@ -43,6 +46,7 @@ pub struct Process<'a> {
     /// A client's standard input and standard error.
     lifeline: Option<PipeWriter>,
     client_errors: Option<PipeReader>,
+    client_said: Vec<u8>,
     waiter: JoinHandle<io::Result<ExitStatus>>,
     /// When the watchdog is due. A client needs none: its lifeline does the same.
     watch_from: Option<Instant>,
@@ -94,6 +98,7 @@ impl<'a> Process<'a> {
             alive: Some(alive),
             lifeline,
             client_errors,
+            client_said: Vec::new(),
             waiter: waiter.inspect_err(|_| group.kill())?,
             watch_from: (!invocation.is_client).then(|| Instant::now() + UNWATCHED),
             watchdog: None,
@@ -110,17 +115,14 @@ impl<'a> Process<'a> {
             self.group.kill();
         }
         drained?;
+        self.hear_client()?;
         let ending = if let Some(ending) = self.cut_off {
             ending
         } else {
             let status = self.waiter.join().map_err(|_| io::Error::other("lost the process"))??;
             status.code().map_or(Ending::Killed(status.signal().unwrap_or(0)), Ending::Exited)
         };
-        let mut said = Vec::new();
-        if let Some(errors) = &self.client_errors {
-            errors.take(bytes_in_pipe(errors)?).read_to_end(&mut said)?;
-        }
-        let client_said = String::from_utf8_lossy(&said).into_owned();
+        let client_said = String::from_utf8_lossy(&self.client_said).into_owned();
         Ok(Finished { ending, leftovers: Leftovers::of(self.group, self.output), client_said })
     }
 
@@ -131,12 +133,12 @@ impl<'a> Process<'a> {
             Stage::Stopping => Some(&self.halt.forced),
             Stage::Lingering | Stage::Draining(_) => None,
         };
-        if self.watch_from.take_if(|due| *due <= Instant::now()).is_some() {
-            self.watchdog = Watchdog::over(self.group);
-        }
         let limit = self.watch_from.map_or(self.stage_limit, |due| due.min(self.stage_limit));
-        let [readable, ended, halted] =
-            wait_for_pipes([self.output.as_ref(), self.alive.as_ref(), alarm], limit)?;
+        let pipes = [self.output.as_ref(), self.client_errors.as_ref(), self.alive.as_ref(), alarm];
+        let [readable, client_spoke, ended, halted] = wait_for_pipes(pipes, limit)?;
+        if client_spoke {
+            self.hear_client()?;
+        }
         if ended {
             self.alive = None;
             if let Stage::Running = self.stage {
@@ -145,8 +147,20 @@ impl<'a> Process<'a> {
         } else if halted || Instant::now() >= self.stage_limit {
             self.escalate(if halted { Ending::Halted } else { Ending::TimedOut })?;
             return Ok(false);
+        } else if self.watch_from.take_if(|due| *due <= Instant::now()).is_some() {
+            self.watchdog = Watchdog::over(self.group);
         }
         Ok(readable)
+    }
+
+    /// Takes what the client's standard error holds now. It would block once that is full.
+    fn hear_client(&mut self) -> io::Result<()> {
+        let Some(errors) = &self.client_errors else { return Ok(()) };
+        if errors.take(bytes_in_pipe(errors)?).read_to_end(&mut self.client_said)? == 0 {
+            self.client_errors = None;
+        }
+        self.client_said.drain(..self.client_said.len().saturating_sub(LAST_WORDS));
+        Ok(())
     }
 
     fn escalate(&mut self, cause: Ending) -> io::Result<()> {

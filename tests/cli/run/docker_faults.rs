@@ -29,6 +29,14 @@ fn a_client_that_fails_is_never_a_red_check() {
 }
 
 #[test]
+fn a_client_that_warns_a_lot_is_heard_to_its_end() {
+    let project = one_check("true", "container = 'php'");
+    let warn = "i=0; while [ $((i += 1)) -lt 5000 ]; do echo 'WARN a variable is not set'; done";
+    project.script("bin/docker", &format!("exec >&2; {warn}; echo 'no such service: php'; exit 1"));
+    run_alone(&project, &["run"]).exits(3).says("the Compose file has no service");
+}
+
+#[test]
 fn gen_compose_needs_a_container() {
     run_alone(&one_check("true", ""), &["gen", "compose"])
         .exits(2)
