@@ -20,7 +20,11 @@ pub fn grounds(
     needs: &[u128],
 ) -> Option<u128> {
     let mut globs = step.check.inputs.patterns().iter().flat_map(Pattern::globs);
-    if globs.any(|glob| passes_through_link(request.root, glob)) {
+    // A copy that no needed step brings up to date may have lagged behind the inputs.
+    let is_copy = container.and(step.check.container.as_ref()).is_some_and(|one| !one.mounted);
+    if (is_copy && step.needs.is_empty())
+        || globs.any(|glob| passes_through_link(request.root, glob))
+    {
         return None;
     }
     let _ = request.store.create();

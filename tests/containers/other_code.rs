@@ -43,6 +43,26 @@ fn a_volume_may_cover_dependencies_but_not_source_code() {
 }
 
 #[test]
+fn a_file_of_the_project_may_cover_another_but_a_folder_may_not() {
+    let stack = sound("volumes: ['.:/app', './src:/app/src', './old/settings:/app/settings']");
+    stack.write("settings", "host").write("old/settings", "container").write("old/state", "good");
+    stack.sh("docker compose up -d; verify run").exits(0);
+    stack.write("compose.yaml", compose_file("volumes: ['.:/app', './old:/app/src']"));
+    let done = stack.sh("docker compose up -d; echo bad > src/state; verify run");
+    done.exits(3).says("mounts other content over src/state");
+}
+
+#[test]
+fn a_pass_on_code_that_was_not_yet_synced_is_not_reused() {
+    let stack = sound("");
+    let keys = "inputs = ['src']\ncontainer = { service = 'app', mounted = false }";
+    let sync = "docker compose cp src app:/app/";
+    stack.policy(&format!("{CHECK}{keys}"));
+    stack.sh(&format!("docker compose up -d; {sync}; echo bad > src/state; verify run")).exits(0);
+    stack.sh(&format!("{sync}; verify run")).exits(1);
+}
+
+#[test]
 fn a_worktree_of_the_agent_runs_its_own_code_in_the_main_service() {
     let stack = sound(MOUNTED);
     stack.sh(&format!("{COMMIT}; git worktree add -q .claude/worktrees/fix")).exits(0);

@@ -82,17 +82,19 @@ impl Mounts {
         })
     }
 
-    /// Paths of the project over which the container has something from elsewhere.
+    /// Paths of the project over which the container has something else. One of the project's own
+    /// files may stand in for another, as settings often do.
     pub fn covered<'a>(
         &'a self,
         root: &'a Path,
         place: &'a Place,
     ) -> impl Iterator<Item = PathBuf> {
-        let foreign =
-            self.0.iter().filter(move |m| m.kind != "bind" || !m.source.starts_with(root));
-        let below = foreign.filter(|mount| mount.destination != Path::new(&place.top_inside));
-        below.filter_map(move |mount| {
-            moved(&mount.destination, Path::new(&place.top_inside), &place.top.under(root))
+        let top_inside = Path::new(&place.top_inside);
+        let below = self.0.iter().filter(move |mount| mount.destination != top_inside);
+        below.filter_map(move |Mount { kind, source, destination }| {
+            let path = moved(destination, top_inside, &place.top.under(root))?;
+            let is_own = *source == path || (source.starts_with(root) && source.is_file());
+            (kind != "bind" || !is_own).then_some(path)
         })
     }
 
