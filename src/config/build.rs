@@ -104,6 +104,6 @@ fn items<T>(field: One<List<T>>) -> Vec<Sourced<T>> {
 /// Several layers may list the same glob.
 fn set(globs: Vec<Sourced<Pattern>>) -> PatternSet {
     let mut seen = HashSet::new();
-    let first: Vec<_> = globs.iter().map(|glob| seen.insert(glob.value.as_str())).collect();
-    globs.into_iter().zip(first).filter_map(|(glob, first)| first.then_some(glob.value)).collect()
+    let globs = globs.into_iter().map(|glob| glob.value);
+    globs.filter(|glob| seen.insert(glob.as_str().to_owned())).collect()
 }

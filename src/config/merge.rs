@@ -3,30 +3,26 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use super::document::{CheckTable, DefaultsTable, Document, Entry, Field, Named};
+use super::document::{CheckTable, DefaultsTable, Document, Entry, Field, Named, RatchetTable};
 use super::layers::Layer;
 use super::problem::Finding;
 use super::source::{Source, Sourced};
 use super::{limits, names};
 use crate::policy::{Pattern, RelPath};
 
+/// The `[defaults]` of each folder.
+type Defaults<'a> = BTreeMap<&'a RelPath, DefaultsTable>;
+
 /// The result has `[defaults]` applied to its checks, and still holds what is disabled.
 pub fn merge(layers: Vec<Layer>, sources: &[Source], mistakes: &mut Vec<Finding>) -> Document {
     let mut merged = Document::default();
-    let mut defaults = BTreeMap::<&RelPath, DefaultsTable>::new();
+    let mut defaults = Defaults::new();
     for mut layer in layers {
         let folder = &sources[layer.sources.start].folder;
-        let (mut checks, ratchets) =
-            (take(&mut layer.document.checks), take(&mut layer.document.ratchets));
-        // A file that writes out a check means it to run, though a preset has one of that name off.
-        for CheckTable { command, enabled, .. } in checks.0.iter_mut().map(|check| &mut check.table)
-        {
-            let on =
-                command.as_ref().map(|command| Sourced { value: true, origin: command.origin });
-            *enabled = enabled.take().or(on);
-        }
+        let mut checks = take(&mut layer.document.checks);
+        checks.0.iter_mut().for_each(|check| enable_if_written_out(&mut check.table));
         merge_named(&mut merged.checks, checks, &layer, mistakes);
-        merge_named(&mut merged.ratchets, ratchets, &layer, mistakes);
+        merge_named(&mut merged.ratchets, take(&mut layer.document.ratchets), &layer, mistakes);
         defaults.entry(folder).or_default().merge(take(&mut layer.document.defaults));
         // `allow` replaces what was allowed in this layer's folder, not what other folders allow.
         if let (Some(earlier), Some(later)) =
@@ -37,27 +33,37 @@ pub fn merge(layers: Vec<Layer>, sources: &[Source], mistakes: &mut Vec<Finding>
         }
         merged.merge(layer.document);
     }
-    for check in &mut merged.checks.0 {
-        // A folder sorts before those inside it, so the nearest defaults win.
-        let applicable = defaults.iter().filter(|(folder, _)| check.folder.starts_with(folder));
-        let dir = Sourced { value: check.folder.clone(), origin: check.origin };
-        let dir = Some(dir).filter(|dir| !dir.value.is_root());
-        let mut table = CheckTable { dir, ..CheckTable::default() };
-        for (_, defaults) in applicable {
-            let DefaultsTable { container, timeout, env, retries } = defaults.clone();
-            table.merge(CheckTable { container, env, timeout, retries, ..CheckTable::default() });
-        }
-        table.merge(take(&mut check.table));
-        check.table = table;
-    }
-    for ratchet in merged.ratchets.0.iter_mut().filter(|ratchet| ratchet.table.paths.is_empty()) {
-        let everything = Pattern::new("**").map(|all| all.under(&ratchet.folder));
-        ratchet
-            .table
-            .paths
-            .extend(everything.map(|value| Sourced { value, origin: ratchet.origin }));
-    }
+    merged.checks.0.iter_mut().for_each(|check| apply_defaults(check, &defaults));
+    merged.ratchets.0.iter_mut().for_each(default_to_all_files);
     merged
+}
+
+/// A file that gives a check its command means it to run, though a preset leaves it off.
+fn enable_if_written_out(check: &mut CheckTable) {
+    if let Some(command) = &check.command {
+        check.enabled.get_or_insert(Sourced { value: true, origin: command.origin });
+    }
+}
+
+fn apply_defaults(check: &mut Entry<CheckTable>, defaults: &Defaults) {
+    let mut table = CheckTable::default();
+    if !check.folder.is_root() {
+        table.dir = Some(Sourced { value: check.folder.clone(), origin: check.origin });
+    }
+    // A folder sorts before those inside it, so the nearest defaults win.
+    for (_, defaults) in defaults.iter().filter(|(folder, _)| check.folder.starts_with(folder)) {
+        let DefaultsTable { container, timeout, env, retries } = defaults.clone();
+        table.merge(CheckTable { container, env, timeout, retries, ..CheckTable::default() });
+    }
+    table.merge(take(&mut check.table));
+    check.table = table;
+}
+
+fn default_to_all_files(ratchet: &mut Entry<RatchetTable>) {
+    if ratchet.table.paths.is_empty() {
+        let everything = Pattern::new("**").expect("the glob is valid").under(&ratchet.folder);
+        ratchet.table.paths.push(Sourced { value: everything, origin: ratchet.origin });
+    }
 }
 
 fn merge_named<T: Field>(

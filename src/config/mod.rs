@@ -15,6 +15,7 @@ mod names;
 mod needs;
 mod problem;
 mod schema;
+pub mod script;
 mod source;
 mod suggest;
 mod validate;

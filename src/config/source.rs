@@ -55,6 +55,11 @@ impl Origin {
         Self { source, start: span.start, end: span.end }
     }
 
+    /// Whether it lies in `verify.toml` itself, and not in a preset.
+    pub fn is_in_policy_file(self) -> bool {
+        self.source == 0
+    }
+
     /// As `file:line`.
     pub fn place(self, sources: &[Source]) -> String {
         let source = &sources[self.source];

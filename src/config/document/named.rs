@@ -35,6 +35,10 @@ pub fn is_name_letter(letter: char) -> bool {
 
 impl<T: Table> Field for Named<T> {
     fn read(node: &Node, reading: &mut Reading) -> Self {
+        if node.get_ref().is_array() {
+            let example = format!("[{}.NAME], once for each", reading.key);
+            return reading.wrong_type(node, "named tables", &example).unwrap_or_default();
+        }
         Self(pairs(node, reading).filter_map(|(key, node)| entry(key, node, reading)).collect())
     }
 

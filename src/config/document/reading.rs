@@ -5,6 +5,7 @@ use std::fmt::Display;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
+use super::tables::home_of;
 use crate::config::problem::Finding;
 use crate::config::source::{Origin, Source, Sourced};
 use crate::config::suggest;
@@ -99,7 +100,10 @@ impl Reading<'_> {
 
     pub fn unknown_key(&mut self, key: &Key, known: &[&'static str]) {
         let name = key.get_ref();
-        let fix = suggest::advise(meant_key(name, known).unwrap_or(name), known);
+        let fix = match (meant_key(name, known), home_of(name)) {
+            (None, Some(home)) => format!("move it {home}"),
+            (meant, _) => suggest::advise(meant.unwrap_or(name), known),
+        };
         self.refuse::<(), _>(key, format!("unknown key `{name}`"), fix);
     }
 }

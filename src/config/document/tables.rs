@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::container::Place;
+use super::container::{Place, ServiceTable};
 use super::field::{Added, Field, One, Table, Visitor, table};
 use super::matching::AnyPath;
 use super::named::{Env, Named};
@@ -154,6 +154,23 @@ table! {
         /// Whether a green turn ends only after its `VERDICT: PASS`. Default: false.
         required: One<bool>,
     }
+}
+
+/// Where a key belongs, for one that stands in the wrong table.
+pub fn home_of(key: &str) -> Option<&'static str> {
+    let homes = [
+        (Document::KEYS, "to the top level, above the first [table]"),
+        (DefaultsTable::KEYS, "under [defaults] or [checks.NAME]"),
+        (CheckTable::KEYS, "under [checks.NAME]"),
+        (ProtectTable::KEYS, "under [protect]"),
+        (ScopeTable::KEYS, "under [scope]"),
+        (RatchetTable::KEYS, "under [ratchets.NAME]"),
+        (BudgetTable::KEYS, "under [budget]"),
+        (ClaudeTable::KEYS, "under [claude]"),
+        (VerifierTable::KEYS, "under [claude.verifier]"),
+        (ServiceTable::KEYS, "into container = { … }"),
+    ];
+    homes.into_iter().find_map(|(keys, home)| keys.contains(&key).then_some(home))
 }
 
 impl CheckTable {

@@ -4,11 +4,13 @@ use std::path::Path;
 
 use ignore::WalkBuilder;
 
-use crate::config::document::{CheckTable, Document, Entry, Place};
+use crate::config::document::{Document, Place};
 use crate::config::problem::Finding;
 use crate::config::source::Sourced;
 use crate::config::suggest;
 use crate::policy::{Guard, Pattern, PatternSet, Policy, RelPath};
+
+const HOW_GLOBS_WORK: &str = "globs start at the project's root, and `*` stays in one folder";
 
 pub fn warnings(document: &Document, policy: &Policy, root: &Path) -> Vec<Finding> {
     let tree = Tree { root, files: walk(root, &RelPath::root(), true).collect() };
@@ -34,20 +36,21 @@ fn unmatched_globs(document: &Document, tree: &Tree) -> Vec<Finding> {
         .chain(ratchets.0.iter().flat_map(|ratchet| &ratchet.table.paths));
     // These rightly name files that do not exist yet, so only a near miss is suspect.
     let optional = [&protect.paths, &protect.watch, &protect.except, &scope.deny];
-    (expected.map(|glob| (glob, true)))
-        .chain(optional.into_iter().flatten().map(|glob| (glob, false)))
-        .filter(|(glob, _)| tree.matches(&glob.value).next().is_none())
-        .filter_map(|(glob, is_expected)| {
-            let fix = match tree.near_miss(&glob.value) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None if is_expected => {
-                    "globs start at the project's root, and `*` stays in one folder".into()
-                }
-                None => return None,
-            };
-            Some(Finding::new(glob.origin, format!("`{}` matches no file", glob.value), fix))
-        })
-        .collect()
+
+    let warning = |glob: &Sourced<Pattern>, is_expected: bool| {
+        if tree.matches(&glob.value).next().is_some() {
+            return None;
+        }
+        let fix = match tree.near_miss(&glob.value) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None if is_expected => HOW_GLOBS_WORK.to_owned(),
+            None => return None,
+        };
+        Some(Finding::new(glob.origin, format!("`{}` matches no file", glob.value), fix))
+    };
+    let mut warnings: Vec<_> = expected.filter_map(|glob| warning(glob, true)).collect();
+    warnings.extend(optional.into_iter().flatten().filter_map(|glob| warning(glob, false)));
+    warnings
 }
 
 /// Globs all of whose files another list overrules.
@@ -64,7 +67,7 @@ fn voided_globs(document: &Document, policy: &Policy, tree: &Tree) -> Vec<Findin
     let mut warnings = Vec::new();
     for (globs, rival, key) in rivals.into_iter().filter(|(_, rival, _)| !rival.is_empty()) {
         // Overruling a preset's glob is what a later file is for.
-        for glob in globs.iter().filter(|glob| glob.origin.source == 0) {
+        for glob in globs.iter().filter(|glob| glob.origin.is_in_policy_file()) {
             let mut files = tree.matches(&glob.value).peekable();
             if files.peek().is_some() && files.all(|file| rival.covers(&file)) {
                 let message =
@@ -77,30 +80,22 @@ fn voided_globs(document: &Document, policy: &Policy, tree: &Tree) -> Vec<Findin
 }
 
 fn missing_paths(document: &Document, root: &Path) -> Vec<Finding> {
-    let presets = document.extends.iter().map(|preset| &preset.value.dir);
-    let checks = document.checks.0.iter().map(|check| &check.table);
-    // A set-up step may create the folder of a check that needs it.
-    let own_dir =
-        |c: &&Entry<CheckTable>| c.table.dir.as_ref().is_some_and(|d| d.value != c.folder);
-    let dirs = document
-        .checks
-        .0
-        .iter()
-        .filter(own_dir)
-        .filter(|c| c.table.needs.is_none())
-        .map(|c| &c.table.dir);
-    let folders = presets.chain(dirs);
-    let compose_files = checks.filter_map(|check| match &check.container {
-        Place::Service(service) => service.value.files.as_ref(),
-        Place::Host(_) | Place::Unset => None,
-    });
-    let files = compose_files.flat_map(|list| &list.value.0).chain(&document.claude.verifier.spec);
-    (folders.flatten().map(|Sourced { value, origin }| (value, origin)))
-        .chain(files.map(|Sourced { value, origin }| (&value.0, origin)))
-        .filter(|(path, _)| !path.under(root).exists())
-        .map(|(path, origin)| {
-            Finding::new(*origin, format!("{path} does not exist"), "create it, or mend the path")
-        })
+    let mut folders: Vec<_> = document.extends.iter().flat_map(|item| &item.value.dir).collect();
+    let mut files: Vec<_> = document.claude.verifier.spec.iter().collect();
+    for check in &document.checks.0 {
+        // A set-up step may create the folder of a check that needs it.
+        if check.table.needs.is_none() {
+            folders.extend(check.table.dir.iter().filter(|dir| dir.value != check.folder));
+        }
+        if let Place::Service(service) = &check.table.container {
+            files.extend(service.value.files.iter().flat_map(|list| &list.value.0));
+        }
+    }
+    let folders = folders.iter().map(|folder| (&folder.value, folder.origin));
+    let files = files.iter().map(|file| (&file.value.0, file.origin));
+    let fix = "create it, or mend the path";
+    (folders.chain(files).filter(|(path, _)| !path.under(root).exists()))
+        .map(|(path, origin)| Finding::new(origin, format!("{path} does not exist"), fix))
         .collect()
 }
 
@@ -120,17 +115,18 @@ impl Tree<'_> {
         self.files.iter().cloned().chain(ignored).filter(move |file| set.covers(file))
     }
 
-    /// The same glob at any depth, or with one misspelt folder mended, if that one has files.
+    /// A glob that `pattern` may have been meant as, and that has files.
     fn near_miss(&self, pattern: &Pattern) -> Option<Pattern> {
-        let text = pattern.as_str();
-        let mut guesses = Vec::new();
-        if text.contains('*') && !text.contains("**") {
-            let (folder, name) = text.split_at(text.rfind('/').map_or(0, |slash| slash + 1));
-            guesses.extend(name.starts_with('*').then(|| format!("{folder}**/{name}")));
-        }
+        let guesses = [at_any_depth(pattern.as_str()), self.respelt(pattern.as_str())];
+        let mut guesses = guesses.into_iter().flatten().filter_map(|text| Pattern::new(&text).ok());
+        guesses.find(|guess| self.matches(guess).next().is_some())
+    }
+
+    /// `glob` with its first unknown part replaced by the closest name in that folder.
+    fn respelt(&self, glob: &str) -> Option<String> {
         let mut start = 0;
-        for part in text.split('/') {
-            let (before, after) = (&text[..start], &text[start + part.len()..]);
+        for part in glob.split('/') {
+            let (before, after) = (&glob[..start], &glob[start + part.len()..]);
             start += part.len() + 1;
             let siblings = self.files.iter().filter_map(|file| file.as_str().strip_prefix(before));
             let mut names: Vec<_> = siblings.filter_map(|rest| rest.split('/').next()).collect();
@@ -138,15 +134,17 @@ impl Tree<'_> {
             if !names.contains(&part) {
                 // Rival config files have close names on purpose: `phpcs.xml` and `.phpcs.xml`.
                 names.retain(|name| !part.contains('.') || name.eq_ignore_ascii_case(part));
-                guesses.extend(
-                    suggest::closest(part, names).map(|name| [before, name, after].concat()),
-                );
-                break;
+                return suggest::closest(part, names).map(|name| [before, name, after].concat());
             }
         }
-        let mut guesses = guesses.iter().filter_map(|guess| Pattern::new(guess).ok());
-        guesses.find(|guess| self.matches(guess).next().is_some())
+        None
     }
+}
+
+/// `src/*.py` as `src/**/*.py`.
+fn at_any_depth(glob: &str) -> Option<String> {
+    let (folder, name) = glob.split_at(glob.rfind('/').map_or(0, |slash| slash + 1));
+    (name.starts_with('*') && !glob.contains("**")).then(|| format!("{folder}**/{name}"))
 }
 
 /// The leading parts of a glob that hold no wildcard.

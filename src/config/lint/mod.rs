@@ -1,6 +1,7 @@
 //! What `verify lint-config` adds to loading: compiled regexes, and warnings.
 
 mod checks;
+mod commands;
 mod files;
 mod regexes;
 

@@ -165,3 +165,15 @@ fn a_key_cannot_forge_a_line_of_output() {
     let done = Project::new(&policy).verify(&["lint-config", "--color", "always"]);
     done.exits(2).never_says("\nOK verify").never_says("\u{1b}[2J");
 }
+
+#[test]
+fn a_key_in_the_wrong_table_is_shown_its_place() {
+    for (lines, fix) in [
+        ("extends = ['go']", "move it to the top level, above the first [table]"),
+        ("[claude]\nrequired = true", "move it under [claude.verifier]"),
+        ("[protect]\nallow = ['src']", "move it under [scope]"),
+        ("[[ratchets]]\nregex = 'a'", "write it like [ratchets.NAME]"),
+    ] {
+        Project::new(&format!("{ONE_CHECK}{lines}")).verify(&["lint-config"]).exits(2).says(fix);
+    }
+}

@@ -11,7 +11,7 @@ fn project() -> Project {
 }
 
 /// Lines to put under a valid check, and the one warning that they earn.
-const SUSPECT: [(&str, &str); 22] = [
+const SUSPECT: [(&str, &str); 28] = [
     ("fast_command = 'make\u{a0}test'", "a no-break space"),
     ("[protect]\ntests = ['test/**']", "did you mean `tests/**`?"),
     ("[protect]\ntests = ['*.py']", "did you mean `**/*.py`?"),
@@ -30,7 +30,13 @@ const SUSPECT: [(&str, &str); 22] = [
     ("failure_regex = '(?<mesage>.+)'", "did you mean `message`?"),
     ("fast_command = 'make test || true'", "exits 0 whatever happens"),
     ("fast_command = 'make test 2>&1 | tail -5'", "the pipe hides the exit code"),
-    ("fast_command = '''\nmake lint\nmake test\n'''", "only the last line decides"),
+    ("fast_command = '''\nmake lint\nmake test\n'''", "only the last command decides"),
+    ("fast_command = 'CI=1 make lint; make test'", "only the last command decides"),
+    ("fast_command = 'make test; exit 0'", "only the last command decides"),
+    ("fast_command = 'make test || echo failed'", "exits 0 whatever happens"),
+    ("fast_command = 'make \"$A\"|tee log'", "the pipe hides the exit code"),
+    ("fast_command = 'make test &'", "in the background"),
+    ("junit = 'build/*.xml'", "is no glob"),
     ("fast_command = ['make', '&&', 'ls']", "no shell"),
     ("modes = ['full']\nfast_command = 'a'", "`fast_command` never runs"),
     ("lock = 'database'\n[checks.b]\ncommand = 'a'\nlock = 'databse'", "did you mean `database`?"),
@@ -58,6 +64,12 @@ fn sound_policies_earn_no_warning() {
         "fast_command = '''\nset -e\nmake lint\nmake test\n'''",
         "fast_command = '''\n# Both\nexport A=1\nmake lint &&\nmake \\\n  test\n'''",
         "fast_command = ['sh', '-c', 'a && b']",
+        "fast_command = 'cd src; A=1; make \"a; b || true\" 2>&1 # or; not'",
+        "fast_command = 'grep -r TODO src && exit 1 || true'",
+        "fast_command = 'make test; status=$?; make clean; exit $status'",
+        "fast_command = 'make test || { echo failed; false; }'",
+        "fast_command = 'test -z $(lint | sort)'",
+        "fast_command = 'serve & make test'",
         "dir = 'out'\nneeds = ['b']\n[checks.b]\ncommand = 'mkdir out'",
         "[ratchets.blank-lines]\nregex = '^$'",
     ] {
