@@ -1,10 +1,13 @@
+use std::time::Duration;
+
 use anstyle::AnsiColor;
 use similar::TextDiff;
 
-use super::context::say;
+use super::output::say;
 use super::{Context, Exit, Result};
 use crate::gate::Accepted;
 use crate::policy::{EntryKind, Version};
+use crate::report::words::count;
 
 /// Show the agent's guarded changes, and approve them; only a human can
 #[derive(Debug, clap::Args)]
@@ -34,24 +37,22 @@ impl Args {
             context.require_human(&root, "verify accept")?;
         }
         let paths = context.chosen_paths(&root, &self.paths)?;
-        let mut count = 0;
+        let mut shown = 0;
         let lost = context.gate().accept(&root, paths.as_ref(), self.dry_run, &mut |change| {
-            count += 1;
+            shown += 1;
             show(&change);
         })?;
-        let files = if count == 1 { "1 file".to_owned() } else { format!("{count} files") };
-        say(match (self.dry_run, count, lost) {
-            (true, _, Some(cause)) => {
+        let files = count(shown, "file");
+        say(match lost {
+            Some(cause) if self.dry_run => {
                 format!("the state was lost ({cause}); review the project with git")
             }
-            (false, _, Some(_)) => {
-                "accepted the project as it stands; run `verify run` to check it".to_owned()
-            }
-            (_, 0, None) => "no guarded change waits".to_owned(),
-            (true, ..) => {
+            Some(_) => "accepted the project as it stands; run `verify run` to check it".to_owned(),
+            None if shown == 0 => "no guarded change waits".to_owned(),
+            None if self.dry_run => {
                 format!("{files} to approve with `verify accept`, or to undo with `verify restore`")
             }
-            (false, ..) => format!("accepted {files}; run `verify run` to check the project"),
+            None => format!("accepted {files}; run `verify run` to check the project"),
         });
         Ok(Exit::Green)
     }
@@ -59,23 +60,26 @@ impl Args {
 
 fn show(change: &Accepted) {
     let Accepted { path, before, after } = change;
-    let kinds = [kind(before.0), kind(after.0)];
-    let [was, is] =
-        kinds.map(|kind| if kinds[0] == kinds[1] { String::new() } else { format!(" ({kind})") });
-    say(format!("--- approved/{path}{was}\n+++ current/{path}{is}"));
-    let text = |(version, bytes): &(Version, Option<Vec<u8>>)| match (version, bytes) {
-        (None, _) => Some(String::new()),
-        (_, bytes) => bytes
-            .as_ref()
-            .filter(|bytes| !bytes.contains(&0))
-            .map(|bytes| String::from_utf8_lossy(bytes).into_owned()),
-    };
-    let (Some(before), Some(after)) = (text(before), text(after)) else {
-        return say("(binary, or too large to show)");
-    };
-    let diff = TextDiff::configure()
-        .timeout(std::time::Duration::from_secs(1))
-        .diff_lines(&before, &after);
+    let (was, is) = (kind(before.0), kind(after.0));
+    let label = |kind| if was == is { String::new() } else { format!(" ({kind})") };
+    say(format!("--- approved/{path}{}\n+++ current/{path}{}", label(was), label(is)));
+    match (text(before), text(after)) {
+        (Some(before), Some(after)) => show_lines(&before, &after),
+        _ => say("(binary, or too large to show)"),
+    }
+}
+
+/// An absent file is empty.
+fn text((version, bytes): &(Version, Option<Vec<u8>>)) -> Option<String> {
+    if version.is_none() {
+        return Some(String::new());
+    }
+    let bytes = bytes.as_ref().filter(|bytes| !bytes.contains(&0))?;
+    Some(String::from_utf8_lossy(bytes).into_owned())
+}
+
+fn show_lines(before: &str, after: &str) {
+    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(before, after);
     for line in diff.unified_diff().to_string().lines() {
         let color = match line.chars().next() {
             Some('+') => Some(AnsiColor::Green),

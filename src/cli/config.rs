@@ -1,5 +1,5 @@
-use crate::cli::context::say;
-use crate::cli::{Context, Error, Exit, Result};
+use super::output::say;
+use super::{Context, Error, Exit, Result};
 use crate::config;
 
 /// Print the merged policy, and where each value came from

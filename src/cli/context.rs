@@ -1,8 +1,7 @@
-use std::fmt::Display;
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use super::settings::{GlobalFlags, Settings};
+use super::settings::{Settings, home};
 use super::{Error, Result};
 use crate::agent::claude::hook::WIRING;
 use crate::config;
@@ -24,8 +23,7 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(flags: &GlobalFlags) -> Result<Self> {
-        let settings = Settings::load(flags)?;
+    pub fn new(settings: Settings) -> Result<Self> {
         anstream::ColorChoice::from(settings.color).write_global();
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
         Ok(Self {
@@ -47,6 +45,11 @@ impl Context {
         })
     }
 
+    /// For a command that has a use after the policy was deleted.
+    pub fn root_or_here(&self) -> PathBuf {
+        self.root().unwrap_or_else(|_| self.cwd.clone())
+    }
+
     /// The root, and the policy on disk.
     pub fn project(&self) -> Result<(PathBuf, Policy)> {
         let root = self.root()?;
@@ -54,12 +57,9 @@ impl Context {
         Ok((root, policy))
     }
 
-    pub fn store(&self) -> Store {
-        Store::new(self.settings.state_dir.clone())
-    }
-
     pub fn gate(&self) -> Gate {
-        Gate { store: self.store(), wiring: WIRING, lock_tests: self.settings.lock_tests }
+        let store = Store::new(self.settings.state_dir.clone());
+        Gate { store, wiring: WIRING, lock_tests: self.settings.lock_tests }
     }
 
     /// A full run, as the settings ask for it.
@@ -84,9 +84,12 @@ impl Context {
     /// Tells the hooks that they have missed nothing of the conversation that installed them.
     pub fn note_hooks_installed(&self, root: &Path) {
         let gate = self.gate();
-        let visit = self.session.as_ref().map(|session| gate.visit(session, root, None, false));
-        // If this fails, the turn ends unverified and says why.
-        let _ = visit.map(|visit| visit?.save());
+        if let Some(session) = &self.session
+            && let Ok(mut visit) = gate.visit(session, root, None, false)
+        {
+            // If this fails, the turn ends unverified and says why.
+            let _ = visit.save();
+        }
     }
 
     /// The paths that the user typed, from the current folder. `None` if they typed none.
@@ -107,14 +110,14 @@ impl Context {
     }
 }
 
-/// The folder of the user's own settings for Claude Code.
-pub fn claude_folder() -> PathBuf {
+/// The user's own settings for Claude Code.
+pub fn user_settings() -> PathBuf {
     let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
-    let usual = || std::env::home_dir().unwrap_or_default().join(".claude");
-    chosen.map_or_else(usual, PathBuf::from)
+    chosen.map_or_else(|| home().join(".claude"), PathBuf::from).join("settings.json")
 }
 
-/// Prints a line on standard output. A closed pipe must not change the exit code.
-pub fn say(line: impl Display) {
-    let _ = writeln!(anstream::stdout(), "{line}");
+/// The root of the repository, or else of the project, and the project's folder in it.
+pub fn in_repository(root: &Path) -> (&Path, RelPath) {
+    let top = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
+    (top, RelPath::within(top, root).unwrap_or_default())
 }

@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 use std::env;
 
+use super::context::user_settings;
+use super::output::say;
+use super::{Context, Exit, Result};
 use crate::agent::claude::doctor::{self, Level, Patient};
-use crate::cli::context::{claude_folder, say};
-use crate::cli::{Context, Exit, Result};
 
 /// Prove that Claude Code is held, and name whatever would let a red turn through
 ///
@@ -31,7 +32,7 @@ pub fn run(context: &Context) -> Result<Exit> {
         cwd: &context.cwd,
         gate: &context.gate(),
         no_container: context.settings.no_container,
-        client_folder: &claude_folder(),
+        user_settings: &user_settings(),
         variables: &variables,
     });
     findings.iter().for_each(say);

@@ -1,4 +1,4 @@
-use super::context::say;
+use super::output::say;
 use super::{Context, Error, Exit, Result};
 use crate::engine::plain_line;
 

@@ -1,9 +1,11 @@
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use miette::{GraphicalReportHandler, GraphicalTheme, miette};
+use miette::miette;
 
+use super::output::print_diagnostic;
+use crate::agent::claude::wiring;
 use crate::config::Invalid;
 use crate::gate;
 use crate::policy::Outcome;
@@ -68,14 +70,6 @@ impl Error {
     }
 }
 
-/// Lines are never wrapped, so that a path or a command in them can be copied or searched for.
-pub fn print_diagnostic(diagnostic: &dyn miette::Diagnostic) {
-    let mut text = String::new();
-    let handler = GraphicalReportHandler::new_themed(GraphicalTheme::unicode());
-    let _ = handler.with_wrap_lines(false).with_links(false).render_report(&mut text, diagnostic);
-    let _ = anstream::stderr().write_all(text.as_bytes());
-}
-
 impl From<Invalid> for Error {
     fn from(invalid: Invalid) -> Self {
         Self { exit: Exit::Usage, report: invalid.into() }
@@ -105,5 +99,12 @@ impl From<gate::Error> for Error {
             }
             gate::Error::Usage { message, help } => Self::usage(message, help),
         }
+    }
+}
+
+impl From<wiring::Error> for Error {
+    fn from(error: wiring::Error) -> Self {
+        let is_io = matches!(error, wiring::Error::Io(_));
+        Self { exit: if is_io { Exit::CouldNotRun } else { Exit::Usage }, report: error.into() }
     }
 }

@@ -3,20 +3,16 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::context::{claude_folder, say};
+use super::context::user_settings;
+use super::output::say;
 use super::{Context, Error, Exit, Result};
 use crate::agent::claude::hook::{self, Answer, BLOCKS_IN_A_ROW, Payload, Setting};
-use crate::agent::claude::wiring::Event;
+use crate::agent::claude::wiring::{BLOCK_CAP, CLIENT_TIMEOUT, Event};
 use crate::gate::{self, RunOptions};
-
-/// The client's own timeout, for a hook that states none.
-const DEFAULT_SECONDS: u64 = 600;
 
 /// Answer an agent's hook; the generated settings call this
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Example:\n  # Answer the event in stop.json\n  verify hook claude < stop.json"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The agent whose event is on standard input
     agent: Agent,
@@ -24,9 +20,14 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
     /// The hook's timeout; the answer comes before it
-    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_SECONDS)]
+    #[arg(long, value_name = "SECONDS", default_value_t = CLIENT_TIMEOUT)]
     within: u64,
 }
+
+const EXAMPLES: &str = "\
+Examples:
+  # Answer the event in stop.json
+  verify hook claude < stop.json";
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum Agent {
@@ -69,11 +70,10 @@ impl Args {
         let within = Duration::from_secs(self.within.min(u32::MAX.into()));
         let margin =
             (within / 10).clamp(Duration::from_secs(5), Duration::from_secs(60)).min(within / 2);
-        let cap =
-            std::env::var("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP").ok().and_then(|cap| cap.parse().ok());
+        let cap = std::env::var(BLOCK_CAP).ok().and_then(|cap| cap.parse().ok());
         Setting {
             home: std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from),
-            user_settings: claude_folder().join("settings.json"),
+            user_settings: user_settings(),
             options: RunOptions {
                 deadline: Some(Instant::now() + within.saturating_sub(margin)),
                 ..context.run_options()

@@ -1,7 +1,7 @@
 use std::io::Write;
 
-use crate::cli::context::say;
-use crate::cli::{Context, Error, Exit, Result};
+use super::output::{say, say_next_steps};
+use super::{Context, Error, Exit, Result};
 use crate::config;
 use crate::init::{self, Options, Proposal};
 use crate::policy::POLICY_FILE;
@@ -56,14 +56,12 @@ impl Args {
         }
         fs_err::write(work_folder(root, "")?.join(init::SCHEMA_FILE), config::schema())?;
         fs_err::File::create_new(file)?.write_all(policy.as_bytes())?;
-        say(format!("Wrote {POLICY_FILE}.\n  {}\n\nNext:", found.join("\n  ")));
+        say(format!("Wrote {POLICY_FILE}.\n  {}", found.join("\n  ")));
         let last = [
             "run `verify run` to try the checks; mend a red one, or set its `enabled = false`",
             "run `verify gen claude` to hold Claude Code to them",
         ];
-        for (number, step) in (1..).zip(advice.iter().map(String::as_str).chain(last)) {
-            say(format!("  {number}. {step}"));
-        }
+        say_next_steps(advice.iter().map(String::as_str).chain(last));
         Ok(Exit::Green)
     }
 }

@@ -1,7 +1,7 @@
-use crate::cli::context::say;
-use crate::cli::exit::print_diagnostic;
-use crate::cli::{Context, Error, Exit, Result};
+use super::output::{print_diagnostic, say};
+use super::{Context, Error, Exit, Result};
 use crate::config::{self, Lint};
+use crate::report::words::count;
 
 /// Report every mistake in verify.toml and its presets, without running a check
 ///
@@ -38,8 +38,4 @@ impl Args {
         say(format!("The policy is valid: {checks}, {ratchets}, {warned}."));
         Ok(Exit::Green)
     }
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

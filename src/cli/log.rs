@@ -1,6 +1,7 @@
 use std::io;
+use std::path::Path;
 
-use super::context::say;
+use super::output::say;
 use super::{Context, Error, Exit, Result};
 use crate::policy::{CheckResult, Report, Status, WORK_FOLDER};
 use crate::report::text;
@@ -23,32 +24,37 @@ Examples:
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let root = context.root()?;
-        let report = context.gate().latest_report(&root);
-        let Some(name) = self.check else {
-            say(report
-                .as_ref()
-                .map_or_else(|| "no run yet; start one with `verify run`".to_owned(), summary));
-            return Ok(if report.is_some() { Exit::Green } else { Exit::Red });
+        if let Some(check) = self.check {
+            return print_log(&root, &check);
+        }
+        let Some(report) = context.gate().latest_report(&root) else {
+            say("no run yet; start one with `verify run`");
+            return Ok(Exit::Red);
         };
-        let folder = root.join(WORK_FOLDER).join("logs");
-        let logs = std::fs::read_dir(&folder).into_iter().flatten().flatten();
-        let mut names: Vec<_> = logs
-            .filter_map(|log| Some(log.file_name().to_str()?.strip_suffix(".log")?.to_owned()))
-            .collect();
-        if !names.contains(&name) {
-            names.sort();
-            let help = if names.is_empty() {
-                "run `verify run` first".to_owned()
-            } else {
-                format!("there are logs of {}", names.join(", "))
-            };
-            return Err(Error::usage(format!("there is no log of `{name}`"), help));
-        }
-        let mut log = fs_err::File::open(folder.join(format!("{name}.log")))?;
-        match io::copy(&mut log, &mut io::stdout().lock()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(Exit::Green),
-        }
+        say(summary(&report));
+        Ok(Exit::Green)
+    }
+}
+
+fn print_log(root: &Path, check: &str) -> Result<Exit> {
+    let folder = root.join(WORK_FOLDER).join("logs");
+    let logs = std::fs::read_dir(&folder).into_iter().flatten().flatten();
+    let mut names: Vec<_> = logs
+        .filter_map(|log| Some(log.file_name().to_str()?.strip_suffix(".log")?.to_owned()))
+        .collect();
+    if !names.iter().any(|name| name == check) {
+        names.sort();
+        let help = if names.is_empty() {
+            "run `verify run` first".to_owned()
+        } else {
+            format!("there are logs of {}", names.join(", "))
+        };
+        return Err(Error::usage(format!("there is no log of `{check}`"), help));
+    }
+    let mut log = fs_err::File::open(folder.join(format!("{check}.log")))?;
+    match io::copy(&mut log, &mut io::stdout().lock()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(Exit::Green),
     }
 }
 
@@ -66,8 +72,9 @@ fn summary(report: &Report) -> String {
             .trim_end()
             .to_owned()
     };
+    let mut lines: Vec<_> = report.checks.iter().map(row).collect();
+    lines.push("That run ended:".to_owned());
     // An old `OK` line must not pass for the result of a run just made.
-    let result = text::render(report).lines().map(|line| format!("  {line}")).collect::<Vec<_>>();
-    let rows = report.checks.iter().map(row);
-    rows.chain(["That run ended:".to_owned()]).chain(result).collect::<Vec<_>>().join("\n")
+    lines.extend(text::render(report).lines().map(|line| format!("  {line}")));
+    lines.join("\n")
 }

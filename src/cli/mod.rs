@@ -12,6 +12,7 @@ mod hook;
 mod init;
 mod lint_config;
 mod log;
+mod output;
 mod phase;
 mod restore;
 mod run;
@@ -25,6 +26,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use context::Context;
 use exit::{Error, Exit, Result};
+use settings::Settings;
 
 /// Holds a coding agent to your checks.
 ///
@@ -83,12 +85,23 @@ pub fn main() -> ExitCode {
         }
         parsed => parsed.unwrap_or_else(|error| error.exit()),
     };
-    match Context::new(&cli.flags).and_then(|context| cli.command.run(&context)) {
+    match cli.run() {
         Ok(exit) => exit,
         Err(error) if is_hook => hook::answer_failure(&error.report.to_string()),
         Err(error) => error.print(),
     }
     .into()
+}
+
+impl Cli {
+    fn run(self) -> Result<Exit> {
+        let run_flags = match &self.command {
+            Command::Run(args) => Some(&args.flags),
+            _ => None,
+        };
+        let context = Context::new(Settings::load(&self.flags, run_flags)?)?;
+        self.command.run(&context)
+    }
 }
 
 impl Command {
@@ -99,7 +112,7 @@ impl Command {
             Self::LintConfig(args) => args.run(context),
             Self::Config(args) => args.run(context),
             Self::Generate(target) => target.run(context),
-            Self::Status(args) => args.run(context),
+            Self::Status(_) => status::run(context),
             Self::Log(args) => args.run(context),
             Self::Phase(args) => args.run(context),
             Self::Accept(args) => args.run(context),

@@ -1,8 +1,10 @@
 use std::path::Path;
 
-use super::context::say;
+use super::output::say;
+use super::status::mount_lines;
 use super::{Context, Exit, Result};
 use crate::agent::claude::wiring;
+use crate::policy::guard::name_some;
 use crate::policy::{Phase, Policy};
 
 /// Show or set the phase of this worktree
@@ -55,7 +57,7 @@ impl Args {
 }
 
 fn describe(context: &Context, root: &Path, policy: &Policy, phase: Phase) {
-    let tests = crate::policy::guard::name_some(policy.protect.tests.patterns());
+    let tests = name_some(policy.protect.tests.patterns());
     match (phase, tests) {
         (Phase::Open, _) => say("phase open: tests may be added, edited and moved"),
         (Phase::Red, _) => {
@@ -67,7 +69,7 @@ fn describe(context: &Context, root: &Path, policy: &Policy, phase: Phase) {
         }
         (Phase::Green, Some(tests)) => {
             say(format!("phase green: locked {tests}"));
-            super::status::mount_lines(context, root, policy).into_iter().for_each(say);
+            mount_lines(context, root, policy).into_iter().for_each(say);
             say(
                 "Start a fresh conversation, so that the agent writing the code has not seen the tests written.",
             );

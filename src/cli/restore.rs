@@ -1,4 +1,4 @@
-use super::context::say;
+use super::output::say;
 use super::{Context, Error, Exit, Result};
 
 /// Undo the agent's violations, and keep a copy of what is replaced
@@ -37,10 +37,10 @@ impl Args {
                 folder.strip_prefix(&root).unwrap_or(folder).display()
             ));
         }
-        if restored.put_back.len() + restored.removed.len() + restored.failed.len() == 0 {
-            if let Some(typo) =
-                self.paths.iter().find(|path| context.cwd.join(path).symlink_metadata().is_err())
-            {
+        if restored.put_back.is_empty() && restored.removed.is_empty() && restored.failed.is_empty()
+        {
+            let is_absent = |path: &&String| context.cwd.join(path).symlink_metadata().is_err();
+            if let Some(typo) = self.paths.iter().find(is_absent) {
                 return Err(Error::usage(
                     format!("there is no {typo}, and no agent deleted it"),
                     "`verify status` lists the violations",

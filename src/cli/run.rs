@@ -1,8 +1,6 @@
-use std::num::NonZeroUsize;
-
-use crate::cli::format::print_report;
-use crate::cli::settings::Format;
-use crate::cli::{Context, Exit, Result};
+use super::format::print_report;
+use super::settings::RunFlags;
+use super::{Context, Exit, Result};
 use crate::engine::{Event, Selection};
 use crate::gate::{Base, RunOptions};
 use crate::policy::{Pattern, PatternSet};
@@ -20,15 +18,8 @@ pub struct Args {
     /// Run the fast checks, each with its fast command
     #[arg(long)]
     fast: bool,
-    /// How to print the result [default: text]
-    #[arg(long)]
-    format: Option<Format>,
-    /// How many checks run at once [default: the number of cores, at least 8]
-    #[arg(long, short, value_name = "N", value_parser = count)]
-    jobs: Option<NonZeroUsize>,
-    /// Run container checks on this machine instead
-    #[arg(long)]
-    no_container: bool,
+    #[command(flatten)]
+    pub flags: RunFlags,
     /// Run checks even if their inputs are unchanged
     #[arg(long)]
     no_cache: bool,
@@ -56,21 +47,13 @@ Examples:
   # Recheck a branch, guard included
   verify run --base main";
 
-fn count(text: &str) -> std::result::Result<NonZeroUsize, &'static str> {
-    text.parse().map_err(|_| "give a whole number, 1 or more")
-}
-
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {
         // A branch that deletes the policy is still judged by the base's.
-        let root = context
-            .root()
-            .or_else(|error| self.base.as_ref().map(|_| context.cwd.clone()).ok_or(error))?;
+        let root = if self.base.is_some() { context.root_or_here() } else { context.root()? };
         let (gate, usual) = (context.gate(), context.run_options());
         let options = RunOptions {
             selection: Selection { fast: self.fast, names: self.checks },
-            jobs: self.jobs.or(usual.jobs),
-            no_container: self.no_container || usual.no_container,
             reuse: usual.reuse && !self.no_cache && self.base.is_none(),
             ..usual
         };
@@ -90,7 +73,7 @@ impl Args {
         };
         drop(progress);
         let report = ran?;
-        print_report(self.format.unwrap_or(context.settings.format), &report, &root)?;
+        print_report(context.settings.format, &report, &root)?;
         Ok(report.outcome().into())
     }
 }

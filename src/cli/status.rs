@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use super::context::say;
+use super::output::say;
 use super::{Context, Exit, Result};
 use crate::policy::Policy;
 use crate::{engine, report};
@@ -19,16 +19,12 @@ Examples:
   # Give an unattended run an exit code
   claude -p \"Fix the cart\"; verify status";
 
-impl Args {
-    #[allow(clippy::unused_self, reason = "every command has this signature")]
-    pub fn run(self, context: &Context) -> Result<Exit> {
-        let root = context.root()?;
-        let status = context.gate().status(&root)?;
-        let mounts =
-            status.phase.locks_tests().then(|| mount_lines(context, &root, &status.policy));
-        say(report::status::render(&status, &mounts.unwrap_or_default()));
-        Ok(if status.is_green() { Exit::Green } else { Exit::Red })
-    }
+pub fn run(context: &Context) -> Result<Exit> {
+    let root = context.root()?;
+    let status = context.gate().status(&root)?;
+    let mounts = status.phase.locks_tests().then(|| mount_lines(context, &root, &status.policy));
+    say(report::status::render(&status, &mounts.unwrap_or_default()));
+    Ok(if status.is_green() { Exit::Green } else { Exit::Red })
 }
 
 /// Whether the locked folders are read-only in the containers, if the checks use any.

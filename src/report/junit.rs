@@ -1,6 +1,7 @@
 //! `--format junit`: a suite for each check and each broken rule, a case for each failure.
 
-use std::io;
+use std::mem::take;
+use std::{io, slice};
 
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
@@ -8,7 +9,8 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use super::line::{Detail, Fault, faults};
 use super::text::notes;
 use crate::engine::{REASON_LIMIT, plain_line};
-use crate::policy::{CheckResult, Report, Status};
+use crate::policy::{CheckResult, Failure, Report, Status};
+use crate::reason;
 
 struct Suite {
     name: String,
@@ -34,16 +36,15 @@ pub fn render(report: &Report) -> io::Result<String> {
         cases: cases(report, check),
     });
     let suites: Vec<_> = checks.chain(faults(report).iter().filter_map(broken_rule)).collect();
-    let notes = notes(report).join("\n");
 
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    let totals = totals("verify", suites.iter());
+    let totals = totals("verify", &suites);
     xml.create_element("testsuites").with_attributes(borrowed(&totals)).write_inner_content(
         |xml| {
             // The format has no place for a whole run's output, so the first suite carries it.
-            let notes = [notes.as_str()].into_iter().chain(std::iter::repeat(""));
-            suites.iter().zip(notes).try_for_each(|(suite, notes)| write_suite(xml, suite, notes))
+            let mut notes = notes(report);
+            suites.iter().try_for_each(|suite| write_suite(xml, suite, &take(&mut notes)))
         },
     )?;
     String::from_utf8(xml.into_inner()).map_err(io::Error::other)
@@ -57,32 +58,43 @@ fn cases(report: &Report, check: &CheckResult) -> Vec<Case> {
         Status::Passed | Status::Failed => None,
     };
     let message = check.reason.clone().unwrap_or_default();
-    let text = if verdict == Some("skipped") {
-        String::new()
-    } else {
-        Fault::Check(check).line(Detail::FULL)
+    let text = match check.status {
+        Status::Skipped => String::new(),
+        _ => Fault::Check(check).line(Detail::FULL),
     };
-    let mut cases =
-        vec![Case { name: check.name.clone(), verdict, message, text, ..Case::default() }];
-    if verdict != Some("failure") {
-        return cases;
+    let whole = Case { name: check.name.clone(), verdict, message, text, ..Case::default() };
+    if verdict != Some("failure") || check.failures.is_empty() {
+        return vec![whole];
     }
-    for (index, failure) in check.failures.iter().enumerate() {
-        if index > 0 {
-            let message = crate::reason::line(failure, REASON_LIMIT);
-            cases.push(Case { verdict, message, text: failure.message.clone(), ..Case::default() });
-        }
-        let place = failure
-            .file
-            .as_ref()
-            .map(|file| failure.line.map_or(file.clone(), |line| format!("{file}:{line}")));
-        let name = failure.test.clone().or(place).unwrap_or_else(|| check.name.clone());
+    let mut cases: Vec<Case> = Vec::new();
+    for (number, failure) in (1..).zip(&check.failures) {
+        let mut case = failed_case(failure, &check.name);
         // Readers keep one case of each name.
-        let is_taken = cases[..index].iter().any(|case| case.name == name);
-        cases[index].name = if is_taken { format!("{name} ({})", index + 1) } else { name };
-        (cases[index].file, cases[index].line) = (failure.file.clone(), failure.line);
+        if cases.iter().any(|other| other.name == case.name) {
+            case.name = format!("{} ({number})", case.name);
+        }
+        cases.push(case);
     }
+    // The first tells what the check's own line does: its hint and its log too.
+    (cases[0].message, cases[0].text) = (whole.message, whole.text);
     cases
+}
+
+fn failed_case(failure: &Failure, check: &str) -> Case {
+    let name = match (&failure.test, &failure.file, failure.line) {
+        (Some(test), ..) => test.clone(),
+        (None, Some(file), Some(line)) => format!("{file}:{line}"),
+        (None, Some(file), None) => file.clone(),
+        (None, None, _) => check.to_owned(),
+    };
+    Case {
+        name,
+        file: failure.file.clone(),
+        line: failure.line,
+        verdict: Some("failure"),
+        message: reason::line(failure, REASON_LIMIT),
+        text: failure.message.clone(),
+    }
 }
 
 fn broken_rule(fault: &Fault) -> Option<Suite> {
@@ -101,13 +113,13 @@ fn broken_rule(fault: &Fault) -> Option<Suite> {
     Some(Suite { name: fault.name(), duration_ms: 0, cases: cases.collect() })
 }
 
-fn write_suite(xml: &mut Writer<Vec<u8>>, suite: &Suite, notes: &str) -> io::Result<()> {
-    let totals = totals(&suite.name, [suite].into_iter());
+fn write_suite(xml: &mut Writer<Vec<u8>>, suite: &Suite, notes: &[String]) -> io::Result<()> {
+    let totals = totals(&suite.name, slice::from_ref(suite));
     xml.create_element("testsuite").with_attributes(borrowed(&totals)).write_inner_content(
         |xml| {
             suite.cases.iter().try_for_each(|case| write_case(xml, &suite.name, case))?;
             if !notes.is_empty() {
-                let lines: Vec<_> = notes.lines().map(legal).collect();
+                let lines: Vec<_> = notes.iter().map(|note| legal(note)).collect();
                 xml.create_element("system-out")
                     .write_text_content(BytesText::new(&lines.join("\n")))?;
             }
@@ -131,14 +143,11 @@ fn write_case(xml: &mut Writer<Vec<u8>>, suite: &str, case: &Case) -> io::Result
     Ok(())
 }
 
-fn totals<'a>(
-    name: &str,
-    suites: impl Iterator<Item = &'a Suite> + Clone,
-) -> Vec<(&'static str, String)> {
-    let cases = suites.clone().flat_map(|suite| &suite.cases);
+fn totals(name: &str, suites: &[Suite]) -> Vec<(&'static str, String)> {
+    let cases = suites.iter().flat_map(|suite| &suite.cases);
     let count =
         |verdict| cases.clone().filter(|case| case.verdict == Some(verdict)).count().to_string();
-    let ms: u64 = suites.map(|suite| suite.duration_ms).sum();
+    let ms: u64 = suites.iter().map(|suite| suite.duration_ms).sum();
     vec![
         ("name", legal(name)),
         ("tests", cases.clone().count().to_string()),

@@ -8,4 +8,5 @@ mod line;
 pub mod progress;
 pub mod status;
 pub mod text;
+pub mod words;
 pub mod workflow;

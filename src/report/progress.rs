@@ -8,6 +8,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use crate::engine::Event;
 use crate::policy::Status;
 
+const TEMPLATE: &str = "{spinner} {pos}/{len} {elapsed} {wide_msg}";
+
 #[derive(Debug)]
 pub struct Progress {
     bar: ProgressBar,
@@ -22,11 +24,8 @@ impl Progress {
     /// Shows nothing unless standard error is a terminal.
     pub fn new(checks: usize) -> Self {
         let bar = ProgressBar::new(checks as u64).with_finish(ProgressFinish::AndClear);
-        if !bar.is_hidden()
-            && let Ok(style) =
-                ProgressStyle::with_template("{spinner} {pos}/{len} {elapsed} {wide_msg}")
-        {
-            bar.set_style(style);
+        if !bar.is_hidden() {
+            bar.set_style(ProgressStyle::with_template(TEMPLATE).expect("the template is valid"));
             bar.enable_steady_tick(Duration::from_millis(100));
         }
         Self {

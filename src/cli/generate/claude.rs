@@ -1,10 +1,8 @@
 use std::path::Path;
 
-use similar::TextDiff;
-
 use crate::agent::claude::wiring::{self, Change};
-use crate::cli::context::say;
-use crate::cli::{Context, Error, Exit, Result};
+use crate::cli::output::{say, say_difference, say_file_change, say_next_steps};
+use crate::cli::{Context, Exit, Result};
 use crate::gate::Gate;
 use crate::policy::{Phase, Policy};
 
@@ -78,7 +76,8 @@ fn install(context: &Context, root: &Path, policy: &Policy, phase: Phase) -> Res
     for change in changes.iter().chain(local.is_needed().then_some(&local)) {
         apply(root, change)?;
     }
-    if !changes[0].before.as_ref().is_some_and(|old| wiring::holds_gate(old.as_bytes())) {
+    let [settings, ..] = &changes;
+    if !settings.before.as_ref().is_some_and(|old| wiring::holds_gate(old.as_bytes())) {
         context.note_hooks_installed(root);
     }
     let bare = wiring::globs_without_rule(policy, phase);
@@ -86,10 +85,11 @@ fn install(context: &Context, root: &Path, policy: &Policy, phase: Phase) -> Res
         let globs = bare.join(", ");
         say(format!("held by the hooks alone, since a deny rule would refuse too much: {globs}"));
     }
-    say("\nNext:");
-    say("  1. commit these files");
-    say("  2. run `verify doctor` to prove the wiring");
-    say("  3. start Claude Code in the folder of verify.toml");
+    say_next_steps([
+        "commit these files",
+        "run `verify doctor` to prove the wiring",
+        "start Claude Code in the folder of verify.toml",
+    ]);
     say("\nOptional: to keep the agent going until it is done, paste this after your task.\n");
     say(wiring::goal(policy, phase));
     Ok(())
@@ -101,8 +101,7 @@ fn check(root: &Path, policy: &Policy) -> Result<Exit> {
         let Some(drift) = change.drift() else { continue };
         say(format!("ERROR drift: {drift}"));
         if let (Some(before), Some(after)) = (&change.before, &change.after) {
-            let diff = TextDiff::from_lines(before, after);
-            say(diff.unified_diff().context_radius(1).to_string().trim_end());
+            say_difference(before, after);
         }
     }
     if !changes.iter().any(Change::is_needed) {
@@ -114,7 +113,7 @@ fn check(root: &Path, policy: &Policy) -> Result<Exit> {
 }
 
 fn remove(context: &Context) -> Result<Exit> {
-    let root = context.root()?;
+    let root = context.root_or_here();
     context.require_human(&root, "verify gen claude --remove")?;
     let changes = wiring::removal(&root)?;
     if !changes.iter().any(Change::is_needed) {
@@ -128,19 +127,6 @@ fn remove(context: &Context) -> Result<Exit> {
 
 fn apply(root: &Path, change: &Change) -> Result<()> {
     change.apply(root)?;
-    let verb = match (&change.before, &change.after) {
-        _ if !change.is_needed() => "unchanged",
-        (None, _) => "created",
-        (_, None) => "removed",
-        _ => "updated",
-    };
-    say(format!("{verb:9} {}", change.path));
+    say_file_change(change.path, change.before.as_deref(), change.after.as_deref());
     Ok(())
-}
-
-impl From<wiring::Error> for Error {
-    fn from(error: wiring::Error) -> Self {
-        let is_io = matches!(error, wiring::Error::Io(_));
-        Self { exit: if is_io { Exit::CouldNotRun } else { Exit::Usage }, report: error.into() }
-    }
 }

@@ -1,6 +1,6 @@
 use clap_complete::Shell;
 
-use crate::cli::context::say;
+use crate::cli::output::say;
 use crate::cli::{Exit, grammar};
 
 /// Print the completion script for a shell

@@ -1,4 +1,4 @@
-use crate::cli::context::say;
+use crate::cli::output::say;
 use crate::cli::{Context, Error, Exit, Result};
 use crate::engine;
 

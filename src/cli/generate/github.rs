@@ -1,9 +1,9 @@
 use std::io::ErrorKind;
+use std::path::Path;
 
-use similar::TextDiff;
-
-use crate::cli::context::say;
-use crate::cli::format::in_repository;
+use crate::agent::claude::wiring::SHARED_SETTINGS;
+use crate::cli::context::in_repository;
+use crate::cli::output::{say, say_difference, say_file_change, say_next_steps};
 use crate::cli::{Context, Error, Exit, Result};
 use crate::policy::Policy;
 use crate::report::workflow::{Workflow, is_unedited};
@@ -79,52 +79,52 @@ impl Args {
             say(text.trim_end());
             return Ok(Exit::Green);
         }
-        let shown = format!(".github/workflows/{}.yml", workflow.name());
-        let path = repository.join(&shown);
-        let verb = match fs_err::read(&path).as_deref().map(String::from_utf8_lossy) {
-            Ok(old) if old == text => "unchanged",
-            Ok(old) if self.force || is_unedited(&old) => "updated",
-            Ok(old) => {
-                say(TextDiff::from_lines(&*old, &text)
-                    .unified_diff()
-                    .context_radius(1)
-                    .to_string()
-                    .trim_end());
-                let help =
-                    "merge what --print shows by hand, or make the changes above with --force";
-                return Err(Error::usage(
-                    format!("{shown} holds your own edits, and was left as it is"),
-                    help,
-                ));
-            }
-            Err(error) if error.kind() == ErrorKind::NotFound => "created",
+        self.write(repository, &format!(".github/workflows/{}.yml", workflow.name()), &text)?;
+        say_next_steps(self.next_steps(&root, &workflow));
+        Ok(Exit::Green)
+    }
+
+    fn write(&self, repository: &Path, file: &str, text: &str) -> Result<()> {
+        let path = repository.join(file);
+        let old = match fs_err::read(&path) {
+            Ok(bytes) => Some(String::from_utf8_lossy(&bytes).into_owned()),
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => {
                 return Err(Error::could_not_run(error, "make that file readable, or remove it"));
             }
         };
-        if verb != "unchanged" {
+        if let Some(edited) = old.as_ref().filter(|old| !self.force && !is_unedited(old)) {
+            say_difference(edited, text);
+            return Err(Error::usage(
+                format!("{file} holds your own edits, and was left as it is"),
+                "merge what --print shows by hand, or make the changes above with --force",
+            ));
+        }
+        if old.as_deref() != Some(text) {
             replace_user_file(&path, text.as_bytes())?;
         }
-        say(format!("{verb:9} {shown}\n\nNext:"));
-        say("- add the steps that install the project's tools, where the file's comment says");
-        if self.install.is_none() {
-            say("- set the repository variable VERIFY_GIT_URL to the git URL of verify");
+        say_file_change(file, old.as_deref(), Some(text));
+        Ok(())
+    }
+
+    fn next_steps(&self, root: &Path, workflow: &Workflow) -> Vec<String> {
+        let mut steps = Vec::new();
+        if !root.join(SHARED_SETTINGS).exists() {
+            steps.push("run `verify gen claude`: the workflow checks the files that it writes");
         }
-        say(format!(
-            "- create the label `{}`, and require the job `{}`",
-            self.label,
-            workflow.name()
-        ));
-        Ok(Exit::Green)
+        steps.push("add the steps that install the project's tools, where the file's comment says");
+        if self.install.is_none() {
+            steps.push("set the repository variable VERIFY_GIT_URL to the git URL of verify");
+        }
+        let (label, job) = (&self.label, workflow.name());
+        let last = format!("create the label `{label}`, and require the job `{job}`");
+        steps.into_iter().map(str::to_owned).chain([last]).collect()
     }
 }
 
 /// The checks of a full run. One that another needs runs in that one's job.
 fn matrix(policy: &Policy) -> Vec<&str> {
     let full = || policy.checks.iter().filter(|check| check.modes.full);
-    let names = full().map(|check| &check.name);
-    names
-        .filter(|name| !full().any(|other| other.needs.contains(name)))
-        .map(String::as_str)
-        .collect()
+    let is_needed = |name: &String| full().any(|other| other.needs.contains(name));
+    full().filter(|check| !is_needed(&check.name)).map(|check| check.name.as_str()).collect()
 }

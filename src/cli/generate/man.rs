@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use crate::cli::context::say;
+use crate::cli::output::say;
 use crate::cli::{Exit, Result, grammar};
 
 /// Print the manual page, or write one page per command

@@ -32,7 +32,7 @@ impl Target {
             Self::Claude(args) => args.run(context),
             Self::Compose(args) => args.run(context),
             Self::Github(args) => args.run(context),
-            Self::Schema(args) => args.run(context),
+            Self::Schema(_) => Ok(schema::run()),
             Self::Completions(args) => Ok(args.run()),
             Self::Man(args) => args.run(),
         }

@@ -1,5 +1,5 @@
-use crate::cli::context::say;
-use crate::cli::{Context, Exit, Result};
+use crate::cli::Exit;
+use crate::cli::output::say;
 use crate::config;
 
 /// Print the JSON Schema of verify.toml, for editors
@@ -12,14 +12,7 @@ Examples:
   # For a verify.toml that starts with `#:schema verify.schema.json`
   verify gen schema > verify.schema.json";
 
-impl Args {
-    #[expect(
-        clippy::unused_self,
-        clippy::unnecessary_wraps,
-        reason = "all commands share this form"
-    )]
-    pub fn run(self, _: &Context) -> Result<Exit> {
-        say(config::schema().trim_end());
-        Ok(Exit::Green)
-    }
+pub fn run() -> Exit {
+    say(config::schema().trim_end());
+    Exit::Green
 }

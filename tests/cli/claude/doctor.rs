@@ -162,3 +162,32 @@ fn a_command_that_cannot_fail_is_pointed_out() {
     let project = wired("checks.lint.command = 'lint || true'");
     doctor(&project).exits(0).says("NOTE policy: a part of the policy cannot work as meant");
 }
+
+#[test]
+fn a_script_is_found_behind_a_launcher_or_a_change_of_folder() {
+    let command = "timeout 5m ./a.sh&&uv run python b.py; (cd web && npm test)";
+    let project = wired(&format!("checks.a.command = '{command}'"));
+    let files = ["a.sh", "b.py", "web/package.json"];
+    for file in files {
+        project.write(file, "");
+    }
+    let done = doctor(&project);
+    for file in files {
+        done.says(&format!("depends on {file},"));
+    }
+}
+
+#[test]
+fn a_policy_that_git_ignores_fails() {
+    let done = wired(POLICY).sh("git init -q; echo '*.toml' > .gitignore; verify doctor");
+    done.exits(1).says("ERROR git: git ignores verify.toml");
+}
+
+#[test]
+fn hooks_that_keep_their_state_elsewhere_fail() {
+    let project = wired(POLICY);
+    let elsewhere = project.outside.join("elsewhere");
+    project.write(LOCAL, json!({"env": {"VERIFY_STATE_DIR": elsewhere}}).to_string());
+    doctor(&project).exits(1).says("ERROR state: the settings' `env` puts the hooks' state in");
+    project.verify(&["doctor", "--state-dir", elsewhere.to_str().unwrap()]).exits(0);
+}

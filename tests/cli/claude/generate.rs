@@ -163,8 +163,26 @@ fn a_new_claude_md_does_not_hide_agents_md() {
     let project = Project::new(POLICY);
     project.write("AGENTS.md", "Use tabs.\n");
     project.verify(GEN).exits(0);
-    assert!(project.read("CLAUDE.md").starts_with("@AGENTS.md\n\n<!-- verify:begin -->"));
+    assert!(project.read("CLAUDE.md").starts_with("<!-- verify:begin -->\n\n@AGENTS.md\n"));
     project.verify(CHECK).exits(0);
+    project.verify(REMOVE).exits(0);
+    assert_eq!(project.sh("ls -A").stdout, "AGENTS.md\nverify.toml\n");
+}
+
+#[test]
+fn the_users_own_import_of_agents_md_is_neither_doubled_nor_removed() {
+    let project = Project::new(POLICY);
+    project.write("AGENTS.md", "Use tabs.\n").write("CLAUDE.md", "@AGENTS.md\n");
+    project.verify(GEN).exits(0);
+    assert_eq!(project.read("CLAUDE.md").matches("@AGENTS.md").count(), 1);
+    project.verify(REMOVE).exits(0);
+    assert_eq!(project.read("CLAUDE.md"), "@AGENTS.md\n");
+}
+
+#[test]
+fn the_wiring_can_be_removed_after_the_policy_was() {
+    let project = wired(POLICY);
+    assert_eq!(project.sh("rm verify.toml; verify gen claude --remove >&2; ls -A").stdout, "");
 }
 
 #[test]

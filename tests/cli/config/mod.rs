@@ -7,6 +7,7 @@ mod mistakes;
 mod presets;
 mod properties;
 mod schema;
+mod settings;
 mod warnings;
 
 use std::io::ErrorKind;

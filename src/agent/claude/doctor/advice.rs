@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::Duration;
 
 use super::{Finding, Patient, dependencies};
 use crate::config;
 use crate::policy::CheckKind;
+use crate::report::words::ago;
 use crate::tree::git;
 
 pub(super) fn findings(patient: &Patient, repository: Option<&Path>) -> Vec<Finding> {
@@ -64,10 +64,6 @@ fn activity(patient: &Patient) -> Finding {
         let fix = "start Claude Code in the folder of verify.toml, without --bare";
         return Finding::advice("activity", "no hook has seen an agent work here yet", fix);
     };
-    let minutes = time.elapsed().unwrap_or_default().as_secs() / 60;
-    let age = match minutes {
-        0 => "less than a minute".to_owned(),
-        _ => humantime::format_duration(Duration::from_secs(minutes * 60)).to_string(),
-    };
-    Finding::sound("activity", format!("a hook last ran {age} ago"))
+    let age = time.elapsed().unwrap_or_default();
+    Finding::sound("activity", format!("a hook last ran {}", ago(age)))
 }

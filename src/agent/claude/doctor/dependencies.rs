@@ -1,9 +1,11 @@
 //! The scripts and config files through which a check could be changed without touching it.
 
+use crate::config::script::{self, Joint, Step};
 use crate::policy::{Check, Command, RelPath};
 
-const INTERPRETERS: &str = "sh bash dash zsh python python3 node php ruby perl . source env exec";
-const SEPARATORS: &str = "&& || | ;";
+/// Words after which the program is still to come.
+const LAUNCHERS: &str = ". source env exec time timeout nice sh bash dash zsh python python3 node \
+    tsx php ruby perl uv poetry pdm pipenv bundle npx run";
 const CONFIG_EXTENSIONS: &str = "cfg conf dist ini json mk neon toml xml yaml yml";
 
 /// Programs, and the files that they read without being told to.
@@ -27,28 +29,52 @@ const IMPLIED: [(&str, &str); 13] = [
 pub(super) fn of(check: &Check) -> Vec<RelPath> {
     let mut paths = Vec::new();
     for command in [&check.command].into_iter().chain(&check.fast_command) {
-        let words = match command {
-            Command::Shell(script) => shlex::split(&script.replace(['\n', ';'], " ; ")),
-            Command::Argv(words) => Some(words.clone()),
+        let steps = match command {
+            Command::Shell(text) => script::steps(text),
+            Command::Argv(words) => vec![Step { words: words.clone(), joint: Joint::Sequence }],
         };
-        paths.extend(named_in(&words.unwrap_or_default()).map(|path| check.dir.join(path)));
+        let mut folder = check.dir.clone();
+        for step in steps {
+            match &step.words[..] {
+                [cd, target] if cd == "cd" => folder = folder.join(target),
+                words => paths.extend(files_of(words).into_iter().map(|file| folder.join(file))),
+            }
+        }
     }
     paths.retain(|path| !path.is_outside());
     paths
 }
 
-fn named_in(words: &[String]) -> impl Iterator<Item = &str> {
-    let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
-    let mut is_program = true;
-    words.iter().flat_map(move |word| {
+/// The program, the config files among its arguments, and those that it reads by itself.
+fn files_of(words: &[String]) -> Vec<&str> {
+    let program = words.iter().find(|word| !comes_before_the_program(word));
+    let mut files: Vec<_> = program.map(String::as_str).into_iter().collect();
+    for word in words {
+        // As in `--config=lint.yml`.
         let value = word.rsplit('=').next().unwrap_or_default();
-        let name = value.rsplit('/').next().unwrap_or_default();
-        let is_config = name.contains(".config.")
-            || name.rsplit_once('.').is_some_and(|(_, end)| is_in(CONFIG_EXTENSIONS, end));
-        let named = (is_program || is_config) && !value.starts_with('/');
-        let is_prefix = word.starts_with('-') || word.contains('=') || is_in(INTERPRETERS, name);
-        is_program = is_in(SEPARATORS, word) || (is_program && is_prefix);
-        let implied = IMPLIED.iter().filter(move |(programs, _)| is_in(programs, name));
-        named.then_some(value).into_iter().chain(implied.flat_map(|(_, files)| files.split(' ')))
-    })
+        let name = file_name(value);
+        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        if name.contains(".config.") || is_in(CONFIG_EXTENSIONS, extension) {
+            files.push(value);
+        }
+        let implied = IMPLIED.iter().filter(|(programs, _)| is_in(programs, name));
+        files.extend(implied.flat_map(|(_, files)| files.split(' ')));
+    }
+    files.retain(|file| !file.starts_with('/'));
+    files
+}
+
+/// A launcher, or a flag, a variable or a duration of one.
+fn comes_before_the_program(word: &str) -> bool {
+    let is_duration = word.trim_end_matches(['s', 'm', 'h']).parse::<f64>().is_ok();
+    let is_launcher = is_in(LAUNCHERS, file_name(word)) && !word.starts_with("./");
+    is_launcher || word.starts_with('-') || word.contains('=') || is_duration
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
 }

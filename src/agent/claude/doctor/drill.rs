@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::Finding;
-use crate::agent::claude::wiring::{Event, SETTINGS_FILES, Settings, VERIFIER_NAME};
+use crate::agent::claude::wiring::{Event, LOCAL_SETTINGS, Settings, VERIFIER_NAME};
 use crate::engine::{REASON_LIMIT, plain_line};
 use crate::policy::POLICY_FILE;
 
@@ -68,7 +68,7 @@ impl Drill<'_> {
         };
         let stop = json!({"stop_hook_active": false, "background_tasks": []});
         let change =
-            json!({"source": "local_settings", "file_path": self.root.join(SETTINGS_FILES[1])});
+            json!({"source": "local_settings", "file_path": self.root.join(LOCAL_SETTINGS)});
         let answer = "VERDICT: PASS\nGAPS: none\nEVIDENCE: a drill";
         let review =
             json!({"agent_id": "a", "agent_type": VERIFIER_NAME, "last_assistant_message": answer});
@@ -122,7 +122,9 @@ impl Drill<'_> {
             (Answer::Refuses(_), Some(0)) => "allowed an edit to a locked file",
             _ => "failed",
         };
-        let said = plain_line(&said, REASON_LIMIT);
+        // A hook that objects says why on both streams, and more plainly on this one.
+        let said = if output.stderr.is_empty() { &output.stdout } else { &output.stderr };
+        let said = plain_line(&String::from_utf8_lossy(said), REASON_LIMIT);
         Err(fault(format!("{what} ({}) {said}", output.status).trim_end().into()))
     }
 

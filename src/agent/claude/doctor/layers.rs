@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::{Finding, Patient};
 use crate::agent::claude::hook::BLOCKS_IN_A_ROW;
-use crate::agent::claude::wiring::{SETTINGS_FILES, Settings};
+use crate::agent::claude::wiring::{BLOCK_CAP, LOCAL_SETTINGS, SHARED_SETTINGS, Settings};
 
 /// On Linux, then on macOS.
 const MANAGED_FOLDERS: [&str; 2] = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
-const BLOCK_CAP: &str = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP";
 /// The client runs no hook of a project when it starts with one of these on.
 const HOOKLESS_MODES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 
@@ -18,11 +17,11 @@ pub(super) struct Layers(Vec<(String, Settings)>);
 
 impl Layers {
     pub fn read(patient: &Patient, repository: Option<&Path>) -> Self {
-        let [shared, local] = SETTINGS_FILES;
-        let user = patient.client_folder.join("settings.json");
+        let user = patient.user_settings.to_owned();
         // The client also loads the local settings at the top of the repository.
-        let above = repository.filter(|top| *top != patient.root).map(|top| top.join(local));
-        let files = [user, shared.into(), local.into()].into_iter().chain(above);
+        let above =
+            repository.filter(|top| *top != patient.root).map(|top| top.join(LOCAL_SETTINGS));
+        let files = [user, SHARED_SETTINGS.into(), LOCAL_SETTINGS.into()].into_iter().chain(above);
         let read = |file: PathBuf| {
             let name = file.to_string_lossy().into_owned();
             let settings = Settings::read(patient.root, &name);

@@ -6,17 +6,17 @@ mod drift;
 mod drill;
 mod finding;
 mod layers;
+mod sharing;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use finding::{Finding, Level};
 
-use super::wiring::{Event, SETTINGS_FILES, Settings};
+use super::wiring::{Event, SHARED_SETTINGS, Settings};
 use crate::engine;
 use crate::gate::Gate;
-use crate::policy::{Phase, Policy, RelPath};
-use crate::state::Store;
+use crate::policy::{Phase, Policy};
 use crate::tree::git;
 use layers::Layers;
 
@@ -29,8 +29,8 @@ pub struct Patient<'a> {
     pub cwd: &'a Path,
     pub gate: &'a Gate,
     pub no_container: bool,
-    /// Holds the user's own settings of Claude Code.
-    pub client_folder: &'a Path,
+    /// The user's own settings for Claude Code.
+    pub user_settings: &'a Path,
     pub variables: &'a BTreeMap<String, String>,
 }
 
@@ -38,36 +38,21 @@ pub struct Patient<'a> {
 pub fn examine(patient: &Patient) -> Vec<Finding> {
     let repository = git::Repository::discover(patient.root);
     let repository = repository.as_ref().map(git::Repository::top);
-    let shared = Settings::read(patient.root, SETTINGS_FILES[0]);
+    let shared = Settings::read(patient.root, SHARED_SETTINGS);
     let layers = Layers::read(patient, repository);
+    let hook_variables = layers.environment(patient);
 
     let mut findings = layers.findings(patient);
     findings.extend(drift::findings(patient, &shared));
     if shared.entries(Event::Stop).next().is_some() {
-        findings.push(drill::run(&shared, layers.environment(patient)));
+        findings.push(drill::run(&shared, hook_variables.clone()));
     }
-    findings.extend(ignored_settings(patient.root));
-    findings.extend(unwritable_state(&patient.gate.store));
+    findings.extend(sharing::ignored_files(patient));
+    findings.extend(sharing::state(patient, &hook_variables));
     findings.extend(services(patient));
     findings.extend(advice::findings(patient, repository));
     findings.sort_by_key(|finding| finding.level);
     findings
-}
-
-fn ignored_settings(root: &Path) -> Option<Finding> {
-    let [shared, local] = SETTINGS_FILES;
-    git::is_ignored(root, &RelPath::new(shared)).then(|| {
-        let problem = format!("git ignores {shared}, so other clones and worktrees have no gate");
-        Finding::fault("git", problem, format!("ignore only {local}, and commit the file"))
-    })
-}
-
-/// The drill has a state folder of its own, so it says nothing of this one.
-fn unwritable_state(store: &Store) -> Option<Finding> {
-    let nearest = store.folder().ancestors().find(|folder| folder.exists());
-    let error = tempfile::tempfile_in(nearest.unwrap_or(Path::new("."))).err()?;
-    let problem = format!("cannot write to {}: {}", store.folder().display(), error.kind());
-    Some(Finding::fault("state", problem, "set VERIFY_STATE_DIR to a folder of yours"))
 }
 
 fn services(patient: &Patient) -> Vec<Finding> {

@@ -7,13 +7,10 @@ use super::hooks::{Entry, Event};
 use super::merge::{LEDGER, Wanted, merge};
 use super::settings::Settings;
 use super::text_file::read;
-use super::{Error, SETTINGS_FILES, VERIFIER_FILE, instructions, rules, verifier};
+use super::{Error, LOCAL_SETTINGS, SHARED_SETTINGS, VERIFIER_FILE, instructions, rules, verifier};
 use crate::policy::{Phase, Policy, RelPath};
 use crate::state::replace_user_file;
 use crate::tree::git;
-
-const SHARED: &str = SETTINGS_FILES[0];
-const LOCAL: &str = SETTINGS_FILES[1];
 
 /// A file as it is, and as it should be. `None` is no file.
 #[derive(Debug)]
@@ -35,28 +32,33 @@ impl Change {
     }
 
     pub fn apply(&self, root: &Path) -> Result<(), Error> {
+        if !self.is_needed() {
+            return Ok(());
+        }
         let path = root.join(self.path);
-        if self.path == LOCAL && self.is_needed() && self.after.is_some() {
+        let Some(text) = &self.after else { return Ok(delete(root, &path)?) };
+        if self.path == LOCAL_SETTINGS {
             // Committed, one person's phase would lock everyone's tests.
-            git::exclude(root, &RelPath::new(LOCAL))?;
+            git::exclude(root, &RelPath::new(LOCAL_SETTINGS))?;
         }
-        match &self.after {
-            _ if !self.is_needed() => {}
-            Some(text) => replace_user_file(&path, text.as_bytes()).map_err(|error| {
-                io::Error::new(error.kind(), format!("cannot write {}: {error}", self.path))
-            })?,
-            // The link is the user's, and so is the file behind it.
-            None if path.is_symlink() => replace_user_file(&path, b"")?,
-            None => {
-                fs_err::remove_file(&path)?;
-                for folder in path.ancestors().skip(1).take_while(|folder| *folder != root) {
-                    // This fails, as it should, on a folder that still holds something.
-                    let _ = std::fs::remove_dir(folder);
-                }
-            }
-        }
-        Ok(())
+        replace_user_file(&path, text.as_bytes()).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot write {}: {error}", self.path)).into()
+        })
     }
+}
+
+/// Deletes a file, and the folders that this leaves empty.
+fn delete(root: &Path, path: &Path) -> io::Result<()> {
+    if path.is_symlink() {
+        // The link is the user's, and so is the file behind it.
+        return replace_user_file(path, b"");
+    }
+    fs_err::remove_file(path)?;
+    for folder in path.ancestors().skip(1).take_while(|folder| *folder != root) {
+        // This fails, as it should, on a folder that still holds something.
+        let _ = std::fs::remove_dir(folder);
+    }
+    Ok(())
 }
 
 /// The files that a team commits, the settings first. They depend on the policy alone.
@@ -67,15 +69,14 @@ pub fn installation(root: &Path, policy: &Policy) -> Result<[Change; 3], Error> 
     })?;
     let block = plan(root, instructions::FILE, |old| {
         let has_agents_file = root.join(instructions::AGENTS_FILE).is_file();
-        let start = if has_agents_file { instructions::AGENTS_IMPORT } else { "" };
-        instructions::install(old.unwrap_or(start)).map(Some)
+        instructions::install(old, has_agents_file).map(Some)
     })?;
-    Ok([plan_settings(root, SHARED, &shared(policy))?, subagent, block])
+    Ok([plan_settings(root, SHARED_SETTINGS, &shared(policy))?, subagent, block])
 }
 
 /// The shared settings as they should be.
 pub fn settings_text(root: &Path, policy: &Policy) -> Result<String, Error> {
-    Ok(plan_settings(root, SHARED, &shared(policy))?.after.unwrap_or_default())
+    Ok(plan_settings(root, SHARED_SETTINGS, &shared(policy))?.after.unwrap_or_default())
 }
 
 /// Takes everything of ours out. It needs no policy.
@@ -88,7 +89,12 @@ pub fn removal(root: &Path) -> Result<[Change; 4], Error> {
         Ok(rest.filter(|rest| !rest.is_empty() || old == Some("")))
     })?;
     let nothing = Wanted::default();
-    Ok([plan_settings(root, SHARED, &nothing)?, plan_local(root, &nothing)?, subagent, block])
+    Ok([
+        plan_settings(root, SHARED_SETTINGS, &nothing)?,
+        plan_local(root, &nothing)?,
+        subagent,
+        block,
+    ])
 }
 
 /// The change that makes the local settings follow `phase`.
@@ -111,11 +117,11 @@ pub(super) fn shared(policy: &Policy) -> Wanted {
 
 /// Local settings that need nothing and hold nothing of ours are not ours to judge.
 fn plan_local(root: &Path, wanted: &Wanted) -> Result<Change, Error> {
-    let text = read(root, LOCAL)?;
+    let text = read(root, LOCAL_SETTINGS)?;
     if wanted.deny.is_empty() && !text.as_ref().is_some_and(|text| text.contains(LEDGER)) {
-        return Ok(Change { path: LOCAL, before: text.clone(), after: text });
+        return Ok(Change { path: LOCAL_SETTINGS, before: text.clone(), after: text });
     }
-    plan_settings(root, LOCAL, wanted)
+    plan_settings(root, LOCAL_SETTINGS, wanted)
 }
 
 fn plan_settings(root: &Path, path: &'static str, wanted: &Wanted) -> Result<Change, Error> {

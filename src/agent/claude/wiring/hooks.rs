@@ -9,12 +9,15 @@ use super::tools::writing_tools_matcher;
 use crate::engine::longest_duration;
 use crate::policy::Policy;
 
+/// The variable that sets how often in a row the client lets Stop block.
+pub const BLOCK_CAP: &str = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP";
+
 const CALL: &str = "verify hook claude --event";
 
 /// Seconds. Enough for the first snapshot of a huge tree.
 const TIMEOUT: u64 = 300;
-/// What a hook gets that names none.
-const CLIENT_TIMEOUT: u64 = 600;
+/// Seconds. What a hook gets that names none.
+pub const CLIENT_TIMEOUT: u64 = 600;
 /// The client's timers overflow at 2^31 ms, and then fire at once.
 const LONGEST_TIMEOUT: u64 = 2_000_000;
 

@@ -7,9 +7,8 @@ use super::settings::BOM;
 
 pub(super) const FILE: &str = "CLAUDE.md";
 
-/// The client reads `AGENTS.md` only while there is no `CLAUDE.md`, so a new one imports it.
 pub(super) const AGENTS_FILE: &str = "AGENTS.md";
-pub(super) const AGENTS_IMPORT: &str = "@AGENTS.md\n";
+const AGENTS_IMPORT: &str = "@AGENTS.md";
 
 const BEGIN: &str = "<!-- verify:begin -->";
 const END: &str = "<!-- verify:end -->";
@@ -24,11 +23,21 @@ const BODY: &str = "\
   `verify.toml` or the hooks to get a pass.
 - If a test or a rule is wrong, or you are stuck, run `verify escalate \"why\"` and stop.";
 
-/// `text` with the current block, in its old place or else at the end.
-pub(super) fn install(text: &str) -> Result<String, Error> {
+/// The file with the current block, in its old place or else at the end.
+///
+/// The client reads `AGENTS.md` only while there is no `CLAUDE.md`, so a new file imports it. The
+/// import stands in the block, and so goes when the block does.
+pub(super) fn install(file: Option<&str>, has_agents_file: bool) -> Result<String, Error> {
+    let text = file.unwrap_or_default();
+    let old = find(text)?;
+    let imports = match &old {
+        Some(old) => text[old.clone()].lines().any(|line| line == AGENTS_IMPORT),
+        None => file.is_none() && has_agents_file,
+    };
+    let import = if imports { format!("\n{AGENTS_IMPORT}\n\n") } else { String::new() };
     let newline = newline_of(text);
-    let block = format!("{BEGIN}\n{BODY}\n{END}").replace('\n', newline);
-    Ok(match find(text)? {
+    let block = format!("{BEGIN}\n{import}{BODY}\n{END}").replace('\n', newline);
+    Ok(match old {
         Some(old) => [&text[..old.start], &block, &text[old.end..]].concat(),
         None if text.is_empty() => block + newline,
         // The file ends as it did, with or without a line break, so that `remove` can undo this.
@@ -42,10 +51,11 @@ pub(super) fn remove(text: &str) -> Result<String, Error> {
     let Some(block) = find(text)? else { return Ok(text.to_owned()) };
     let newline = newline_of(text);
     let (head, tail) = (&text[..block.start], &text[block.end..]);
-    let shorter = head.strip_suffix(newline).filter(|rest| rest.ends_with('\n'));
-    Ok(match (shorter, tail.strip_prefix(newline)) {
+    let less_blank_line = head.strip_suffix(newline).filter(|rest| rest.ends_with('\n'));
+    Ok(match (less_blank_line, tail.strip_prefix(newline)) {
+        // The block ended the file with no line break, and so did the text before it.
         (Some(head), None) => [head.strip_suffix(newline).unwrap_or(head), tail].concat(),
-        (head_less_blank, rest) => [head_less_blank.unwrap_or(head), rest.unwrap_or(tail)].concat(),
+        (shorter, rest) => [shorter.unwrap_or(head), rest.unwrap_or(tail)].concat(),
     })
 }
 
@@ -54,16 +64,7 @@ pub(super) fn newline_of(text: &str) -> &'static str {
 }
 
 fn find(text: &str) -> Result<Option<Range<usize>>, Error> {
-    let lines_of = |mark: &'static str| {
-        let starts_line = |&at: &usize| {
-            let head = text[..at].trim_start_matches(BOM);
-            let fences = |text: &str| text.lines().filter(|line| line.starts_with("```")).count();
-            let is_quoted = fences(head) % 2 == 1 && fences(&text[at..]) > 0;
-            (head.is_empty() || head.ends_with('\n')) && !is_quoted
-        };
-        text.match_indices(mark).map(|(at, _)| at).filter(starts_line).collect::<Vec<_>>()
-    };
-    match (&*lines_of(BEGIN), &*lines_of(END)) {
+    match (&*marks(text, BEGIN), &*marks(text, END)) {
         ([], []) => Ok(None),
         (&[begin], &[end]) if begin < end => Ok(Some(begin..end + END.len())),
         ([.., at], _) | (_, [.., at]) => Err(Error::at(
@@ -74,4 +75,15 @@ fn find(text: &str) -> Result<Option<Range<usize>>, Error> {
             "delete what is left of the block, then run the command again; nothing was written",
         )),
     }
+}
+
+/// Where `mark` starts a line, outside code fences.
+fn marks(text: &str, mark: &str) -> Vec<usize> {
+    let fences = |text: &str| text.lines().filter(|line| line.starts_with("```")).count();
+    let counts = |&at: &usize| {
+        let head = text[..at].trim_start_matches(BOM);
+        let is_quoted = fences(head) % 2 == 1 && fences(&text[at..]) > 0;
+        (head.is_empty() || head.ends_with('\n')) && !is_quoted
+    };
+    text.match_indices(mark).map(|(at, _)| at).filter(counts).collect()
 }

@@ -1,17 +1,19 @@
 //! Puts our entries into the text of a settings file, and moves nothing else.
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Map, Value, json};
 
 use super::hooks::{Entry, Event, is_ours};
-use super::settings::{items, strings};
+use super::json::{append, field, input, is_empty, items, last_field, strings, value};
 
 /// A rule has no room for a mark, so this key lists those that we added. It travels with the
 /// file, and so a teammate's clone tells our stale rules from the user's too.
 pub(super) const LEDGER: &str = "generatedByVerify";
 /// In the ledger: the user's own containers that were empty, which must outlive our entries.
 const FOUND_EMPTY: &str = "foundEmpty";
+/// The JSON pointer to the whole file.
+const WHOLE_FILE: &str = "";
 
 /// Our part of a settings file. The default takes it all out.
 #[derive(Debug, Default)]
@@ -36,24 +38,25 @@ pub(super) fn merge(text: Option<&str>, wanted: &Wanted) -> Option<String> {
         ledger.insert(list.into(), json!(editor.sync_rules(list, rules, &strings(&old[list]))));
     }
     editor.sync_hooks(&wanted.hooks);
-    let is_changed = |editor: &Editor| editor.top.to_serde_value().as_ref() != Some(&before);
-    if text == Some(start) && is_empty(&before) && is_changed(&editor) {
-        editor.found_empty.push(String::new());
+    let had_empty_file = text == Some(start) && is_empty(&before);
+    if had_empty_file && editor.has_changed() {
+        editor.found_empty.push(WHOLE_FILE.to_owned());
     }
-    let keeps_file = editor.found_empty.contains(&String::new());
-    if !wanted.hooks.is_empty() || !ledger.values().all(is_empty) {
+    let is_installed = !wanted.hooks.is_empty() || !ledger.values().all(is_empty);
+    if is_installed {
         ledger.insert(FOUND_EMPTY.into(), json!(editor.found_empty));
     }
     ledger.retain(|_, list| !is_empty(list));
     editor.write_ledger(&ledger.into());
 
-    if !is_changed(&editor) {
-        return text.map(str::to_owned);
+    if !editor.has_changed() {
+        text.map(str::to_owned)
     } else if editor.top.properties().is_empty() {
         tree.set_value(input(&json!({})));
-        return keeps_file.then(|| tree.to_string());
+        editor.found_empty.iter().any(|pointer| pointer == WHOLE_FILE).then(|| tree.to_string())
+    } else {
+        Some(tree.to_string())
     }
-    Some(tree.to_string())
 }
 
 struct Editor<'a> {
@@ -64,6 +67,10 @@ struct Editor<'a> {
 }
 
 impl Editor<'_> {
+    fn has_changed(&self) -> bool {
+        self.top.to_serde_value().as_ref() != Some(self.before)
+    }
+
     /// Returns the rules that are ours now. One that the user had written stays the user's.
     fn sync_rules<'a>(&mut self, list: &str, wanted: &'a [String], ours: &[&str]) -> Vec<&'a str> {
         let present = strings(&self.before["permissions"][list]);
@@ -75,8 +82,9 @@ impl Editor<'_> {
             self.edit("permissions", list, |array| {
                 append(array, missing.iter().map(|rule| json!(rule)));
                 for rule in stale {
-                    let mut nodes = array.elements().into_iter();
-                    nodes.rfind(|node| value(node) == *rule).into_iter().for_each(CstNode::remove);
+                    if let Some(node) = array.elements().into_iter().rfind(|n| value(n) == *rule) {
+                        node.remove();
+                    }
                 }
             });
         }
@@ -149,45 +157,6 @@ fn sync_groups(groups: &CstArray, mut wanted: Option<&Entry>) {
         }
     }
     append(groups, wanted.map(Entry::group).into_iter());
-}
-
-fn append(array: &CstArray, values: impl Iterator<Item = Value>) {
-    for value in values {
-        if array.elements().is_empty() {
-            array.ensure_multiline();
-        }
-        array.append(input(&value));
-    }
-}
-
-fn field(object: &CstObject, key: &str, default: &Value) -> CstObjectProp {
-    last_field(object, key).unwrap_or_else(|| object.append(key, input(default)))
-}
-
-/// Of two fields of one name, the client reads the last.
-fn last_field(object: &CstObject, key: &str) -> Option<CstObjectProp> {
-    object.properties().into_iter().rfind(|field| field.decoded_name().as_deref() == Some(key))
-}
-
-fn is_empty(value: &Value) -> bool {
-    value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(Map::is_empty)
-}
-
-fn value(node: &CstNode) -> Value {
-    node.to_serde_value().unwrap_or_default()
-}
-
-fn input(value: &Value) -> CstInputValue {
-    match value {
-        Value::Null => CstInputValue::Null,
-        Value::Bool(flag) => CstInputValue::Bool(*flag),
-        Value::Number(number) => CstInputValue::Number(number.to_string()),
-        Value::String(text) => CstInputValue::String(text.clone()),
-        Value::Array(list) => CstInputValue::Array(list.iter().map(input).collect()),
-        Value::Object(map) => CstInputValue::Object(
-            map.iter().map(|(key, item)| (key.clone(), input(item))).collect(),
-        ),
-    }
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ mod files;
 mod goal;
 mod hooks;
 mod instructions;
+mod json;
 mod merge;
 mod overlap;
 mod prose;
@@ -21,13 +22,16 @@ mod weakening;
 pub use error::Error;
 pub use files::{Change, installation, phase_rules, removal, settings_text, sync_phase_rules};
 pub use goal::{briefing, goal};
-pub use hooks::{Entry, Event, stop_timeout};
+pub use hooks::{BLOCK_CAP, CLIENT_TIMEOUT, Entry, Event, stop_timeout};
 pub use rules::{allow_rules, deny_rules, globs_without_rule};
 pub use settings::{Settings, acts_after_tools, disables_hooks, holds_gate};
 pub use tools::is_read_only_tool;
 pub use weakening::weakening;
 
-/// The settings that a team shares, then each person's own.
-pub const SETTINGS_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+/// The settings that a team commits.
+pub const SHARED_SETTINGS: &str = ".claude/settings.json";
+/// Each person's own settings for the project.
+pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+pub const SETTINGS_FILES: [&str; 2] = [SHARED_SETTINGS, LOCAL_SETTINGS];
 pub const VERIFIER_FILE: &str = ".claude/agents/verifier.md";
 pub const VERIFIER_NAME: &str = "verifier";

@@ -18,8 +18,10 @@ pub(super) fn list(items: impl IntoIterator<Item = impl Display>, mut room: usiz
     for item in items {
         // The client fills in `$ARGUMENTS` and `$0`. To a glob, `[$]` is the same as `$`.
         let item = code(item).replace('$', "[$]");
-        match room.checked_sub(item.len() + 2) {
-            _ if shown.contains(&item) => {}
+        if shown.contains(&item) {
+            continue;
+        }
+        match room.checked_sub(item.len() + ", ".len()) {
             Some(rest) => {
                 room = rest;
                 shown.push(item);

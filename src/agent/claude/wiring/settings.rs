@@ -4,11 +4,12 @@ use std::path::Path;
 
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::hooks::{Entry, Event, is_ours};
+use super::json::{items, strings};
 use super::shape::{Mistyped, first_in_the_way, first_mistyped};
-use super::{Error, SETTINGS_FILES, text_file};
+use super::{Error, SHARED_SETTINGS, text_file};
 
 pub(super) const BOM: char = '\u{feff}';
 const MEND: &str = "Claude Code ignores the whole file until it is mended; it was left as it is";
@@ -29,8 +30,9 @@ impl Settings {
         let whole = String::from_utf8_lossy(bytes);
         let text = whole.strip_prefix(BOM).unwrap_or(&whole);
         let fault = |(offset, problem)| Error::at(path, text, offset, problem, MEND);
-        let (value, fault) = match serde_json::from_str(text) {
-            _ if text.trim().is_empty() => (Value::Null, None),
+        let parsed =
+            if text.trim().is_empty() { Ok(json!({})) } else { serde_json::from_str(text) };
+        let (value, fault) = match parsed {
             Ok(value) => {
                 let mistyped = first_mistyped(&value);
                 (value, mistyped.map(|mistyped| fault(type_fault(text, &mistyped))))
@@ -87,29 +89,21 @@ impl Settings {
 }
 
 pub fn disables_hooks(settings: &[u8]) -> bool {
-    Settings::parse(SETTINGS_FILES[0], settings).disables_hooks()
+    Settings::parse(SHARED_SETTINGS, settings).disables_hooks()
 }
 
 /// Whether the client would load these settings, and find our Stop hook in them.
 pub fn holds_gate(settings: &[u8]) -> bool {
-    let settings = Settings::parse(SETTINGS_FILES[0], settings);
+    let settings = Settings::parse(SHARED_SETTINGS, settings);
     settings.fault.is_none() && settings.entries(Event::Stop).next().is_some()
 }
 
 /// Whether these settings run a hook other than ours after a tool, or a plugin that could.
 pub fn acts_after_tools(settings: &[u8]) -> bool {
-    let value = Settings::parse(SETTINGS_FILES[0], settings).value;
+    let value = Settings::parse(SHARED_SETTINGS, settings).value;
     let mut hooks = items(&value["hooks"]["PostToolUse"]).flat_map(|group| items(&group["hooks"]));
     let mut plugins = value["enabledPlugins"].as_object().into_iter().flatten();
     hooks.any(|hook| !is_ours(hook)) || plugins.any(|(_, is_on)| is_on != false)
-}
-
-pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-pub(super) fn strings(list: &Value) -> Vec<&str> {
-    items(list).filter_map(Value::as_str).collect()
 }
 
 fn syntax_fault(text: &str, error: &serde_json::Error) -> (usize, String) {

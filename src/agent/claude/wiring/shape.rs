@@ -94,7 +94,7 @@ pub(super) fn first_mistyped(settings: &Value) -> Option<Mistyped> {
 
 /// A value that the client skips, but that stands where our hooks go.
 pub(super) fn first_in_the_way(settings: &Value) -> Option<Mistyped> {
-    HOOK_LISTS.judge(settings).filter(|_| settings.is_object())
+    HOOK_LISTS.judge(settings)
 }
 
 impl Shape {

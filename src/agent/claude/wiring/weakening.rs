@@ -24,21 +24,28 @@ pub fn weakening(
 ) -> Option<String> {
     let read = |bytes: Option<_>| Settings::parse(path.name(), bytes.unwrap_or_default());
     let (before, after) = (read(before), read(after));
-    if after.disables_hooks() && !before.disables_hooks() {
-        return Some("sets disableAllHooks".into());
-    } else if let (None, Some(fault)) = (&before.fault, &after.fault) {
-        return Some(format!("makes Claude Code ignore the file ({fault})"));
-    } else if after.has_bom && !before.has_bom {
-        return Some("adds a byte order mark, which JSON forbids".into());
-    }
-    // That value overrides a `true` in a lower layer.
-    let overrides = |settings: &Settings| settings.value["disableAllHooks"] == false;
-    (overrides(&before) && !overrides(&after))
-        .then(|| "drops `disableAllHooks: false`".into())
+    voided(&before, &after)
         .or_else(|| lost_hook(&before, &after, policy))
         .or_else(|| lost_rule(&before, &after, policy, phase))
         .or_else(|| changed_variable(&before, &after))
         .or_else(|| granted_command(&before, &after))
+}
+
+/// A change after which the client may run no hook at all.
+fn voided(before: &Settings, after: &Settings) -> Option<String> {
+    // That value overrides a `true` in a lower layer.
+    let overrides = |settings: &Settings| settings.value["disableAllHooks"] == false;
+    if after.disables_hooks() && !before.disables_hooks() {
+        Some("sets disableAllHooks".into())
+    } else if let (None, Some(fault)) = (&before.fault, &after.fault) {
+        Some(format!("makes Claude Code ignore the file ({fault})"))
+    } else if after.has_bom && !before.has_bom {
+        Some("adds a byte order mark, which JSON forbids".into())
+    } else if overrides(before) && !overrides(after) {
+        Some("drops `disableAllHooks: false`".into())
+    } else {
+        None
+    }
 }
 
 fn lost_hook(before: &Settings, after: &Settings, policy: &Policy) -> Option<String> {
