@@ -1,6 +1,7 @@
 //! Mistakes and warnings, and how they are shown.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use miette::{Diagnostic, LabeledSpan, NamedSource, Severity, SourceCode};
 
@@ -25,6 +26,9 @@ impl Finding {
     }
 }
 
+/// A file's text, and a mark in it.
+type Quote = (NamedSource<String>, LabeledSpan);
+
 /// A mistake or a warning, ready to print.
 #[derive(Debug, thiserror::Error)]
 #[error("{place}: {message}")]
@@ -33,7 +37,7 @@ pub struct Problem {
     message: String,
     fix: String,
     severity: Severity,
-    quote: Option<(NamedSource<String>, LabeledSpan)>,
+    quote: Option<Box<Quote>>,
 }
 
 impl Problem {
@@ -56,29 +60,48 @@ impl Problem {
         (shown.map(|finding| Self::new(finding, severity, sources)).collect(), findings.len())
     }
 
-    fn new(finding: &Finding, severity: Severity, sources: &[Source]) -> Self {
+    /// A mistake at a byte of a file that is no part of the policy.
+    pub fn in_file(name: &str, text: &str, offset: usize, message: &str, fix: &str) -> Self {
+        let offset =
+            (0..=offset.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+        let before = text[..offset].replace("\r\n", "\n");
+        let (line, offset) = (before.matches('\n').count() + 1, before.len());
         Self {
-            place: finding.origin.place(sources),
-            message: one_line(&finding.message),
-            fix: one_line(&finding.fix),
+            place: format!("{name}:{line}"),
+            message: one_line(message),
+            fix: one_line(fix),
+            severity: Severity::Error,
+            quote: quote(name, &text.replace("\r\n", "\n"), offset..offset),
+        }
+    }
+
+    fn new(finding: &Finding, severity: Severity, sources: &[Source]) -> Self {
+        let Finding { origin, message, fix } = finding;
+        let source = &sources[origin.source];
+        let has_place = *origin != Origin::default();
+        Self {
+            place: origin.place(sources),
+            message: one_line(message),
+            fix: one_line(fix),
             severity,
-            quote: quote(&sources[finding.origin.source], finding.origin),
+            quote: quote(&source.file.name(), &source.text, origin.start..origin.end)
+                .filter(|_| has_place),
         }
     }
 }
 
-/// The source and a mark on the first line of `origin`, if the lines around it are fit to show.
-fn quote(source: &Source, origin: Origin) -> Option<(NamedSource<String>, LabeledSpan)> {
-    let (before, after) = source.text.split_at_checked(origin.start)?;
+/// The text and a mark on the first line of `span`, if the lines around it are fit to show.
+fn quote(name: &str, text: &str, span: Range<usize>) -> Option<Box<Quote>> {
+    let (before, after) = text.split_at_checked(span.start)?;
     let mut around = before.rsplit('\n').take(2).chain(after.split('\n').take(2));
-    if origin == Origin::default() || around.any(|line| line.len() > QUOTED_LINE_BYTES) {
+    if around.any(|line| line.len() > QUOTED_LINE_BYTES) {
         return None;
     }
-    let marked = after.get(..origin.end.checked_sub(origin.start)?)?.split('\n').next()?;
+    let marked = text.get(span)?.split('\n').next()?;
     let (before, marked, after) =
         (printable(before), printable(marked), printable(&after[marked.len()..]));
     let mark = LabeledSpan::underline((before.len(), marked.len()));
-    Some((NamedSource::new(source.file.name(), before + &marked + &after), mark))
+    Some(Box::new((NamedSource::new(name, before + &marked + &after), mark)))
 }
 
 fn printable(text: &str) -> String {
@@ -102,11 +125,11 @@ impl Diagnostic for Problem {
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {
-        self.quote.as_ref().map(|(source, _)| source as _)
+        self.quote.as_deref().map(|(source, _)| source as _)
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        self.quote.as_ref().map(|(_, mark)| Box::new(std::iter::once(mark.clone())) as _)
+        self.quote.as_deref().map(|(_, mark)| Box::new(std::iter::once(mark.clone())) as _)
     }
 }
 

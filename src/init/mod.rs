@@ -17,7 +17,9 @@ use folder::Folder;
 use stack::Stack;
 
 /// Where the `#:schema` line of a new policy points, inside the work folder.
-pub const SCHEMA_FILE: &str = "schema.json";
+///
+/// With `.json` at its end, `prettier --check .` would judge it.
+pub const SCHEMA_FILE: &str = "schema";
 
 /// How far below the root a project is looked for.
 const DEPTH: usize = 3;

@@ -10,3 +10,4 @@ pub mod status;
 pub mod text;
 pub mod words;
 pub mod workflow;
+pub mod yaml;

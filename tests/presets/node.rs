@@ -65,3 +65,12 @@ fn node() {
         echo '{ "printWidth": 20 }' > .prettierrc && node_modules/.bin/prettier --write src"#,
     );
 }
+
+#[test]
+fn the_generated_files_leave_prettier_green() {
+    let setup = r#"cp -a $TOOLS/node/node_modules . && echo Notes > AGENTS.md
+        echo '{ "singleQuote": true }' > .prettierrc && node_modules/.bin/prettier --write ."#;
+    let sample = Sample::new(&FILES, setup, "node-test, node-lint, node-types, node-format");
+    sample.sh("verify gen claude; verify gen github --matrix; verify phase green").exits(0);
+    sample.sh("node_modules/.bin/prettier --check .").exits(0);
+}

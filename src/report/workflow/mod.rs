@@ -1,8 +1,8 @@
 //! The GitHub Actions workflow that `verify gen github` writes.
 
-use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::yaml::scalar;
 use crate::policy::RelPath;
 
 const STAMP: &str =
@@ -43,17 +43,16 @@ impl Workflow<'_> {
         stamped(&body)
     }
 
-    /// A JSON string is a YAML string too.
     fn slot(&self, name: &str) -> String {
-        let quoted = |text: &str| Value::from(text).to_string();
         match name {
-            "name" => quoted(&self.name()),
-            "folder" => quoted(if self.project.is_root() { "." } else { self.project.as_str() }),
+            "name" => scalar(&self.name()),
+            "folder" if self.project.is_root() => ".".into(),
+            "folder" => scalar(self.project.as_str()),
             "install" => match self.install {
-                Some(command) => quoted(command),
+                Some(command) => scalar(command),
                 None => format!("|\n          {INSTALL_FROM_GIT}"),
             },
-            "label" => quoted(self.label),
+            "label" => scalar(self.label),
             "check" if self.matrix => "          CHECK: ${{ matrix.check }}\n".into(),
             "selection" if self.matrix => r#" -- "$CHECK""#.into(),
             _ => String::new(),

@@ -40,7 +40,7 @@ fn a_project_below_the_repositorys_root_gets_a_workflow_of_its_own() {
         .exits(0)
         .says("require the job `verify-project`");
     let workflow = project.read("../.github/workflows/verify-project.yml");
-    assert!(workflow.contains("working-directory: \"project\"\n"), "{workflow}");
+    assert!(workflow.contains("working-directory: project\n"), "{workflow}");
 }
 
 #[test]

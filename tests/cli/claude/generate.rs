@@ -205,3 +205,16 @@ fn a_quoted_block_and_a_hook_that_the_user_wrote_around_ours_are_kept() {
     assert_eq!(project.read("CLAUDE.md"), notes);
     assert!(project.read(".claude/settings.json").contains(own));
 }
+
+#[test]
+fn a_link_to_nothing_is_not_replaced() {
+    let done = Project::new(POLICY).sh("ln -s ../notes.md CLAUDE.md; verify gen claude");
+    done.exits(2).says("CLAUDE.md is a link to nothing");
+}
+
+#[test]
+fn a_mistake_on_a_huge_line_is_named_and_not_quoted() {
+    let project = Project::new(POLICY);
+    project.write(SETTINGS, format!("{{\r\n\"a\": \"{}\",}}", "x".repeat(9000)));
+    project.verify(GEN).exits(2).says("settings.json:2: invalid JSON").never_says("xxx");
+}

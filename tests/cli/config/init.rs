@@ -57,7 +57,7 @@ fn a_symfony_app_runs_in_the_service_that_has_php() {
       3. run `verify run` to try the checks; mend a red one, or set its `enabled = false`
       4. run `verify gen claude` to hold Claude Code to them
     --- verify.toml
-    #:schema .verify/schema.json
+    #:schema .verify/schema
     # Presets bring the checks, and guard the files that could weaken them.
     # `verify config` prints the merged policy.
     extends = ["symfony"]
@@ -130,7 +130,7 @@ fn each_folder_gets_its_preset_its_service_and_its_package_manager() {
       2. run `verify run` to try the checks; mend a red one, or set its `enabled = false`
       3. run `verify gen claude` to hold Claude Code to them
     --- verify.toml
-    #:schema .verify/schema.json
+    #:schema .verify/schema
     # Presets bring the checks, and guard the files that could weaken them.
     # `verify config` prints the merged policy.
     extends = [

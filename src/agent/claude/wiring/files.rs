@@ -137,5 +137,9 @@ fn plan(
 ) -> Result<Change, Error> {
     let before = read(root, path)?;
     let after = change(before.as_deref())?;
+    if before.is_none() && after.is_some() && root.join(path).is_symlink() {
+        let (problem, help) = ("is a link to nothing", "mend or delete the link");
+        return Err(Error::Unusable { path: path.into(), problem, help });
+    }
     Ok(Change { path, before, after })
 }

@@ -34,9 +34,10 @@ pub(super) fn install(file: Option<&str>, has_agents_file: bool) -> Result<Strin
         Some(old) => text[old.clone()].lines().any(|line| line == AGENTS_IMPORT),
         None => file.is_none() && has_agents_file,
     };
-    let import = if imports { format!("\n{AGENTS_IMPORT}\n\n") } else { String::new() };
+    let import = if imports { format!("{AGENTS_IMPORT}\n\n") } else { String::new() };
     let newline = newline_of(text);
-    let block = format!("{BEGIN}\n{import}{BODY}\n{END}").replace('\n', newline);
+    // The blank lines are those that Markdown formatters would add.
+    let block = format!("{BEGIN}\n\n{import}{BODY}\n\n{END}").replace('\n', newline);
     Ok(match old {
         Some(old) => [&text[..old.start], &block, &text[old.end..]].concat(),
         None if text.is_empty() => block + newline,
@@ -71,7 +72,7 @@ fn find(text: &str) -> Result<Option<Range<usize>>, Error> {
             FILE,
             text,
             *at,
-            format!("expected one `{BEGIN}`, then one `{END}`"),
+            &format!("expected one `{BEGIN}`, then one `{END}`"),
             "delete what is left of the block, then run the command again; nothing was written",
         )),
     }

@@ -29,7 +29,8 @@ impl Settings {
     pub fn parse(path: &str, bytes: &[u8]) -> Self {
         let whole = String::from_utf8_lossy(bytes);
         let text = whole.strip_prefix(BOM).unwrap_or(&whole);
-        let fault = |(offset, problem)| Error::at(path, text, offset, problem, MEND);
+        let fault =
+            |(offset, problem): (usize, String)| Error::at(path, text, offset, &problem, MEND);
         let parsed =
             if text.trim().is_empty() { Ok(json!({})) } else { serde_json::from_str(text) };
         let (value, fault) = match parsed {
@@ -56,7 +57,7 @@ impl Settings {
         let text = text.trim_start_matches(BOM);
         let in_the_way = || {
             let (offset, problem) = type_fault(text, &first_in_the_way(&settings.value)?);
-            Some(Error::at(path, text, offset, problem, "mend it; the file was left as it is"))
+            Some(Error::at(path, text, offset, &problem, "mend it; the file was left as it is"))
         };
         settings.fault.or_else(in_the_way).map_or(Ok(text), Err)
     }
