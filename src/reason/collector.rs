@@ -131,7 +131,9 @@ impl<'a> Collector<'a> {
             "names" if self.rank == Some(Rank::Test) => {
                 // A failure with no line is one of a whole file.
                 let placed = self.findings.first_unnamed().filter(|failure| failure.line.is_some());
-                placed.into_iter().for_each(|failure| failure.test = Some(name()));
+                if let Some(failure) = placed {
+                    failure.test = Some(name());
+                }
             }
             "cleared" | "names" => {}
             _ => return false,
@@ -198,8 +200,9 @@ impl<'a> Collector<'a> {
                 Some(name) if Some(name.as_bytes()) == test => {
                     return below.into_iter().rev().collect();
                 }
-                _ if line.starts_with(b" ") => below.push(line),
-                _ => below.clear(),
+                None if line.starts_with(b" ") => below.push(line),
+                Some(_) => below.clear(),
+                None => {}
             }
         }
         Vec::new()

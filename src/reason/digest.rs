@@ -88,7 +88,7 @@ impl Region<'_> {
         let mut sequel: Vec<_> = run.filter(continues).copied().collect();
         sequel.sort_by_key(|&index| Reverse(self.is(COMPLAINT, index)));
 
-        let near = later.iter().take(RUN_LINES).chain(earlier.iter().take(2));
+        let near = later.iter().take(RUN_LINES).chain(earlier.iter().take(RUN_LINES));
         let complaints =
             near.filter(|&&index| self.is(COMPLAINT, index) && !sequel.contains(&index));
         // A lone name just above tends to be that of the test or the file.

@@ -5,8 +5,8 @@ use std::iter;
 use regex::bytes::{Captures, Regex};
 
 use super::Site;
+use super::excerpt::{telling_lines, with_short_literals};
 use super::format::{Frames, Kind, Rule};
-use super::formats::NO_PROSE;
 use super::paths::Paths;
 use super::regexes::{Regexes, number, roles};
 use super::text::{MESSAGE_LIMIT, cut, one_line};
@@ -16,9 +16,6 @@ const SOUNDS_LIKE_ASSERTION: &str = r"(?is)assert|\bexpect\(|\b(?:expected|want(
 const SOUNDS_LIKE_ERROR: &str = r"(?i)syntax|pars(?:e|ing) ?error|(?:import|name|type|reference|attribute)error|undefined (?:reference|method|local|variable|name)|undeclared|not found|cannot find|no such|\berror(?:\[\w+\]| TS\d+)?: (?:[^ae]|a[^s]|e[^x])";
 const TEST_FILE: &str =
     r"(?:^|[/._-])(?i:tests?|specs?)(?:[/._-]|$)|(?:Tests?|Spec)\.|\.(?:t|bats)$";
-const EXCERPT_LINES: usize = 8;
-/// What a compiler draws below the code that it quotes.
-const UNDERLINE: &str = r"^\s*[\^~]+\s*$";
 
 /// A failure's parts, as printed.
 #[derive(Debug, Default)]
@@ -32,6 +29,7 @@ pub struct Draft {
     pub label: Option<String>,
     pub excerpt: Option<String>,
     pub more: Vec<String>,
+    pub cause: Option<String>,
     /// The innermost first.
     pub frames: Vec<(String, Option<u32>)>,
 }
@@ -56,6 +54,7 @@ impl Draft {
                 "wrapped" => drop(self.message.get_or_insert_with(|| unwrapped(bytes))),
                 "label" => drop(self.label.get_or_insert_with(text)),
                 "excerpt" => drop(self.excerpt.get_or_insert_with(text)),
+                "cause" => drop(self.cause.get_or_insert_with(text)),
                 "more" => self.more.push(text()),
                 _ => {}
             }
@@ -69,6 +68,9 @@ impl Draft {
             if more.len() < 8 || !message.contains(more) {
                 message.extend([" ", more]);
             }
+        }
+        if let Some(cause) = self.cause.as_ref().filter(|cause| !message.contains(*cause)) {
+            message.extend([" Caused by: ", cause]);
         }
         message
     }
@@ -123,19 +125,11 @@ impl<'a> Extractor<'a> {
     pub fn failure(&self, rule: &Rule, block: &[u8], above: &[u8]) -> Failure {
         let mut draft = self.draft(rule, block, above);
         if let Some(excerpt) = draft.excerpt.take().filter(|_| draft.more.is_empty()) {
-            draft.more = self.prose(&excerpt).take(EXCERPT_LINES).map(str::to_owned).collect();
+            draft.more = telling_lines(&self.regexes, &excerpt);
         }
         draft.frames = self.frames(rule.frames, block);
         let kind = self.kind(rule.kind, block, || draft.full_message());
         self.finish(&draft, kind)
-    }
-
-    fn prose<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {
-        let is = |source, line: &str| self.regexes.is_match(source, line.as_bytes());
-        let with_next = text.lines().zip(text.lines().skip(1).chain([""]));
-        let prose =
-            with_next.filter(move |(line, next)| !is(NO_PROSE, line) && !is(UNDERLINE, next));
-        prose.map(|(line, _)| line.trim())
     }
 
     /// The innermost first.
@@ -196,7 +190,8 @@ impl<'a> Extractor<'a> {
             test: test.map(|test| self.tidy(test.as_bytes())),
             file: file.or_else(|| test_file.clone()),
             line: line.flatten().filter(|&line| line > 0),
-            message: self.tidy(draft.full_message().as_bytes()),
+            message: self
+                .tidy(with_short_literals(&self.regexes, &draft.full_message()).as_bytes()),
             kind,
             test_file,
         }

@@ -67,7 +67,8 @@ impl Step {
 /// - `test`, `test_file`, `file`, `line`, `message`
 /// - `suite`: put before the test's name
 /// - `more`: added to the message, each time; `label` likewise, after a colon
-/// - `excerpt`: lines of which the first few that are prose are added, if no `more` was found
+/// - `cause`: the earlier error that this one wraps, added last
+/// - `excerpt`: lines of which the most telling are added, if no `more` was found
 /// - `boxed`: a message that is wrapped in mid-word, between margins of two columns
 /// - `wrapped`: a message that is wrapped at spaces, and inside a word that fills a row
 pub struct Rule {

@@ -10,6 +10,7 @@ mod collector;
 mod cues;
 mod custom;
 mod digest;
+mod excerpt;
 mod extract;
 mod findings;
 mod format;
@@ -86,18 +87,27 @@ pub fn read(output: impl BufRead, check: &Check, failed: bool, site: Site) -> io
         }
     }
     let reading = custom.amend(scanner.map(Scanner::finish).unwrap_or_default());
-    Ok(with_real_test_files(reading, site))
+    Ok(with_real_files(reading, site))
 }
 
 /// Reads a JUnit report. One that is cut off or malformed is an error.
 pub fn read_junit(report: impl BufRead, site: Site) -> io::Result<Reading> {
-    Ok(with_real_test_files(junit::read(report, &Extractor::new(site))?, site))
+    Ok(with_real_files(junit::read(report, &Extractor::new(site))?, site))
 }
 
-/// A path that fits several files is shown as printed, but names no test file.
-fn with_real_test_files(mut reading: Reading, site: Site) -> Reading {
+/// A path that fits several files is looked for around its test. It names no test file itself.
+fn with_real_files(mut reading: Reading, site: Site) -> Reading {
+    let is_real = |path: &RelPath| path.under(site.root).is_file();
     for failure in &mut reading.failures {
-        failure.test_file.take_if(|file| !RelPath::new(file).under(site.root).is_file());
+        failure.test_file.take_if(|file| !is_real(&RelPath::new(file)));
+        if let (Some(file), Some(test_file)) = (&mut failure.file, &failure.test_file)
+            && !file.starts_with('/')
+            && !is_real(&RelPath::new(file))
+            && let Some(near) =
+                RelPath::new(test_file).ancestors().map(|folder| folder.join(file)).find(is_real)
+        {
+            near.as_str().clone_into(file);
+        }
     }
     reading
 }

@@ -111,7 +111,7 @@ impl<'a> Scanner<'a> {
                     }
                     Listener::Rule(format, _) if is_claimed || self.tallies.is_quoted(format) => {}
                     Listener::Rule(_, rule) => {
-                        is_claimed = self.collector.offer(rule, line, earlier)
+                        is_claimed = self.collector.offer(rule, line, earlier);
                     }
                 }
             }

@@ -8,8 +8,8 @@ macro_rules! framing {
         concat!(
             r"^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|\[|Entering|Leaving)|error Command failed|info Visit",
             r"|npm (?:ERR!|error)(?: (?:code|path|command|A complete|Lifecycle|workspace|location)|$)|\W*ELIFECYCLE",
-            r"|Script .* (?:returned with|was called)|exit status \d|> |FAIL(?:\t|$))",
-            r"|^[\s>=]*L?\d+ ?(?:\||│|: )|^\s*(?:\||│)[ ^~\d]*$",
+            r"|Script .* (?:returned with|was called)|exit status \d|> |FAIL(?:\t|$)|CallStack \(|  \w+, called at )",
+            r"|^(?:\[\w+\])?[\s>=]*L?\d+ ?(?:\||│|: )|^(?:\[\w+\])?\s*(?:\||│)[ ^~\d]*$",
         )
     };
 }
@@ -40,7 +40,7 @@ macro_rules! complaint {
 pub const NO_PROSE: &str = concat!(
     framing!(),
     r"|^[^0-9A-Za-z]*$|^[#\s]*(?:at \S|from \S+:\d|in call from |#\d+ )|^\W*\S+[: ]\d+:\d+\S*(?:  .*)?$|^\W*\S+\.\w+:\d+(?::in .*'|\S*)$",
-    r"|^\s*(?i:stack ?(?:trace)?|(?:stack )?traceback.*):$|^File .*, lines? [\d-]+, characters [\d-]+:$",
+    r"|^\s*(?i:stack ?(?:trace)?|(?:stack )?traceback.*):$|^ *File .*, lines? [\d-]+, (?:characters [\d-]+:|in \S+)$",
 );
 
 /// Also progress and timings.

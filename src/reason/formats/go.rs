@@ -5,6 +5,18 @@ const FRAMES: Frames =
     Frames::InnermostFirst(r"^(?:\t|\s+Error Trace:\s+| {6})(?<file>/[^:\n]+\.go):(?<line>\d+)");
 const PACKAGE_END: &str = r"^(?:FAIL|PASS|ok  |exit status |=== |DONE )";
 
+/// A line of `t.Log` or `t.Error` that holds `$words`, and those that continue it.
+macro_rules! logged {
+    ($skipped:literal, $words:literal) => {
+        concat!(
+            $skipped,
+            r"^ +(?<file>\S+\.go):(?<line>\d+): (?<message>",
+            $words,
+            r".*)\n(?<excerpt>(?: {8,}(?:[^- ]|-[^-]).*\n)*)",
+        )
+    };
+}
+
 /// Without `-v`, Go says only whether each package had tests to run.
 pub const GO_TEST: Format = Format {
     marks: &[
@@ -12,6 +24,8 @@ pub const GO_TEST: Format = Format {
         Counts.at(&["--- SKIP: "], r"^ *(?<skipped>--- SKIP): "),
         // With `-cover`, a package that has no tests.
         Ends.at(&["\t\tcoverage: "], r"^\t\S+\t\tcoverage: "),
+        // The last line, if any package failed.
+        Counts.at(&["FAIL"], r"^(?<red>FAIL)$"),
         // gotestsum
         Ends.at(
             &["DONE "],
@@ -34,7 +48,7 @@ pub const GO_TEST: Format = Format {
         },
         Rule {
             cues: &["--- FAIL: ", "=== FAIL: "],
-            head: r"(?:--- FAIL:|^=== FAIL: \S+) (?<test>\S+) \(",
+            head: r"(?:--- FAIL:|^=== FAIL: \S+) (?<test>\S+)(?: \(|$)",
             follows: "race detected during",
             until: PACKAGE_END,
             logged_after: r"^=== (?:RUN|CONT|NAME) +(?<test>\S+)",
@@ -44,8 +58,9 @@ pub const GO_TEST: Format = Format {
                 r"^(?<message>panic: .*?)(?: \[recovered.*)?$",
                 r"^\s+Error: +\t(?<message>.*\n(?: +\t +\t.+\n){0,3})",
                 // Logs and failures look alike.
-                r"^ +(?<file>\S+\.go):(?<line>\d+): (?<message>.*(?i:want|expect.*got|got.*expect|mismatch).*\n(?: {8,}(?:[^- ]|-[^-]).*\n){0,6})",
-                r"(?s:.*)^ +(?<file>\S+\.go):(?<line>\d+): (?<message>.*\n(?: {8,}(?:[^- ]|-[^-]).*\n){0,6})",
+                logged!("", r".*(?i:want|expect.*got|got.*expect|mismatch)"),
+                logged!("(?s:.*)", r".*\b(?i:no|not|fail\w*|err\w*|unexpected|should|must|invalid|missing)\b"),
+                logged!("(?s:.*)", ""),
                 r"^(?<message>got:(?s:.*))",
             ],
             frames: FRAMES,

@@ -1,4 +1,4 @@
-use crate::reason::format::Step::{Counts, Ends, Reports, Runs};
+use crate::reason::format::Step::{Answers, Counts, Ends, Reports, Runs};
 use crate::reason::format::{Format, Frames, Kind, Rule};
 
 const FRAMES: Frames = Frames::InnermostFirst(concat!(
@@ -21,12 +21,13 @@ pub const JEST: Format = Format {
         until: r"^ ?(?:PASS|FAIL) |^Test Suites: |^Summary of all|^  ● |^  console\.",
         details: &[
             r"\A  ● Test suite failed(?s:.*?)^    (?<message>\w*Error: .*)",
-            r"\A.*\n\s*(?<message>.+)",
+            r"^    \w*Error: (?<file>/[^:\n]+): (?s:.*?)^ +> (?<line>\d+) \|",
+            r"\A.*\n\s*(?<message>.+)\n(?<excerpt>(?s:.*?))(?:^ +(?:at |>? *\d+ \|)|\z)",
+            r"^    Cause:\n\s*(?<cause>.+)",
             r"^ +(?<more>(?:Expected[\w ]*|Snapshot): .*)",
             r"^ +(?<more>Received[\w ]*(?::| function) .*)",
             r"^ +(?<more>Expected value .*:\n.*\n +Received:\n.*)",
             r"^    \+ Received .*\n\n?(?:      .*\n|    @@.*\n)*(?<more>(?:    [-+].*\n){1,4})",
-            r"\A.*\n\s*.+\n(?<excerpt>(?s:.*?))(?:^ +(?:at |>? *\d+ \|)|\z)",
         ],
         above: r"^ ?FAIL +(?:.* )??(?<test_file>\S+\.\w+)(?: \(.*\))?$",
         frames: FRAMES,
@@ -41,7 +42,7 @@ const VITEST_ERROR: Rule =
 pub const VITEST: Format = Format {
     marks: &[
         Runs.at(&[" RUN  v"], r"^ RUN  v\d\S*(?: (?<runs_in>/.+))?"),
-        Ends.at(
+        Answers.at(
             &["  Tests  ", "No test files found"],
             concat!(
                 r"^ +Tests  (?:(?:(?<failed>\d+) failed|(?<passed>\d+) passed|(?<passed2>\d+) expected fail|(?<skipped>\d+) skipped",
@@ -57,8 +58,8 @@ pub const VITEST: Format = Format {
             details: &[
                 r"\A(?: FAIL .*\n)+(?<message>.+?)(?: // Object\.is equality)?$",
                 r"\A(?: FAIL .*\n)+.*(?:…|\.\.\.|mismatched|called with).*\n(?s:.*?)^(?:\+ Received|Received:)\n(?:(?:  |@@|$).*\n)*(?<more>(?:[-+].*\n){1,4})",
-                r"^(?<more>Caused by: .*)",
-                r"\A(?: FAIL .*\n)+(?:[^A\n].*|.*[:\[{])\n(?<excerpt>(?s:.*?))(?:^ ❯ |\z)",
+                r"^Caused by: (?<cause>.*)",
+                r"\A(?: FAIL .*\n)+(?:[^A\s].*|\S.*[:\[{])\n(?<excerpt>(?s:.*?))(?:^ ❯ |^  Plugin: |\z)",
             ],
             kind: Kind::AssertionIfMessage(r"\A(?:AssertionError|Error: (?:expect\(|Snapshot ))"),
             ..VITEST_ERROR
@@ -131,7 +132,21 @@ pub const TAP: Format = Format {
             cues: &["test at "],
             head: r"^test at (?<file>.+):(?<line>\d+):\d+$",
             unless: r"^  'test failed'$|\A.*\n⚠",
-            details: &[r"\A.*\n✖ (?<test>.+?)(?: \([\d.]+ms\))?\n(?<message>(?s:.*?))(?:^ +at |\z)"],
+            details: &[r"\A.*\n✖ (?<test>.+?)(?: \([\d.]+ms\))?\n(?<message>.+)\n(?<excerpt>(?s:.*?))(?:^ +at |\z)"],
+            frames: FRAMES,
+            follows: CANCELLED,
+            kind: NODE_ASSERTION,
+            lines: 300,
+            ..Rule::TEST
+        },
+        // The dot reporter.
+        Rule {
+            cues: &["✖ "],
+            head: r"^✖ (?<test>.+?)(?: \([\d.]+ms\))?$",
+            above: r"^Failed tests:$",
+            under: r"^Failed",
+            unless: r"^  '(?:test|\d+ subtests?) failed'$",
+            details: &[r"\A.*\n(?<message>.+)\n(?<excerpt>(?s:.*?))(?:^ +at |\z)"],
             frames: FRAMES,
             follows: CANCELLED,
             kind: NODE_ASSERTION,

@@ -91,7 +91,7 @@ mod tests {
             for source in format.rules.iter().flat_map(sources) {
                 check(
                     source,
-                    "suite test test_file file line message more excerpt label boxed wrapped",
+                    "suite test test_file file line message more cause excerpt label boxed wrapped",
                 );
             }
         }

@@ -7,7 +7,8 @@ pub const PYTEST_FRAMES: Frames = Frames::InnermostLast(
     r#"^(?<file>[^\s:>][^:\n]*):(?<line>\d+):(?: |$)|^[ E|]*[Ff]ile "?(?<file2>[^"\n]+?)"?, line (?<line2>\d+)"#,
 );
 /// The first line in the margin after the last frame, and the lines that continue it.
-const EXCEPTION: &str = r#"(?s:.*)^  File ".*\n(?:[ \t].*\n)*(?<message>\S.*\n(?:.+\n){0,4})"#;
+const EXCEPTION: &str =
+    r#"(?s:.*)^  File ".*\n(?:[ \t].*\n)*(?<message>\S.*)\n(?<excerpt>(?s:.*))"#;
 /// The last member of an exception group.
 const GROUPED: &str = r#"(?s:.*)^ +\|   File ".*\n(?: +\|  .*\n)* +\| (?<message>\S.*)"#;
 const ASSERTION: Kind = Kind::AssertionIfMessage(
@@ -30,11 +31,8 @@ const SECTION: Rule = Rule {
     until: r"^=+ .* =+$|^-+ Captured ",
     details: &[
         r"^E +(?<message>(?:Syntax|Indentation|Tab)Error: .*)",
-        concat!(
-            r"(?s:.*)^(?:[^E\n].*)?\nE +(?<message>.*)(?:\nE *$)*",
-            r"(?:\nE +(?:Use -v.*|\?.*|(?<more>.+)))?(?:\nE +(?:Use -v.*|\?.*|(?<more2>.+)))?",
-            r"(?:\nE +(?:Use -v.*|\?.*|(?<more3>.+)))?",
-        ),
+        r"(?s:.*)^(?:[^E\n].*)?\nE +(?<message>.*)\n(?<excerpt>(?:E(?: .*)?\n)*)",
+        r"^E +(?<cause>\S.*)\n(?:E.*\n)*\n(?:.*\n\n)?The above exception was the direct cause",
         GROUPED,
         EXCEPTION,
         r"^(?<message>(?:\[XPASS|Failed: |worker ).*|Expected.*\n(?:.+\n){1,4})",
@@ -43,6 +41,8 @@ const SECTION: Rule = Rule {
     frames: PYTEST_FRAMES,
     ..Rule::TEST
 };
+
+const FAILED: Rule = Rule { head: r"^_+ (?<test>[^_\s].*?) _+$", kind: ASSERTION, ..SECTION };
 
 pub const PYTEST: Format = Format {
     marks: &[
@@ -73,12 +73,9 @@ pub const PYTEST: Format = Format {
             head: r"^_+ ERROR (?:collecting (?<test_file>.+?)|at \w+ of (?<test>.+?)) _+$",
             ..SECTION
         },
-        Rule {
-            head: r"^_+ (?<test>[^_\s].*?) _+$",
-            requires: r"^E  |^\[XPASS|^[ +]*(?:Exception Group )?Traceback|^Expected|^Failed: |^worker .* crashed|^contains \d+ failed sub|\.py:\d+: \w+$",
-            kind: ASSERTION,
-            ..SECTION
-        },
+        Rule { above: r"^=+ .* =+$", under: r"= FAILURES =", ..FAILED },
+        // The heading may be cut off.
+        Rule { requires: r"^E  |^Traceback", ..FAILED },
         // `--tb=line` leaves the names to the list that follows.
         Rule {
             cues: &[".py:"],
@@ -125,6 +122,7 @@ pub const UNITTEST: Format = Format {
         details: &[
             r"\A\w+: (?<test>\S+) \(unittest\.loader\.",
             r"\A[\w ]+: (?<test>.+)",
+            r"^(?<message>AssertionError: Failed doctest)(?s:.*?)^Failed example:\n(?<excerpt>(?s:.*))",
             GROUPED,
             EXCEPTION,
             r"^-{70}\n(?<message>\w.*)",
@@ -135,11 +133,14 @@ pub const UNITTEST: Format = Format {
     }],
 };
 
+const TEST_FRAME: &str = r"line \d+,? in (?<test>test_\w+)$";
+
 const TRACE: Rule = Rule {
     lines: 400,
     // Of a chain of exceptions, the last one counts.
     unless: r"^(?:The above exception|During handling of)",
     details: &[
+        TEST_FRAME,
         GROUPED,
         r#"(?s:.*)^  File ".*\n(?:[ \t].*\n)*(?<message>\S.*\n(?:[ \t].*\n){0,4})"#,
         r#"(?s:.*)^INTERNALERROR>   File ".*\n(?:INTERNALERROR>  .*\n)*INTERNALERROR> (?<message>\S.*)"#,
@@ -163,24 +164,24 @@ pub const TRACEBACK: Format = Format {
         Rule {
             cues: &["Fatal Python error: ", "Timeout (0:"],
             head: r"(?<message>Fatal Python error: .+|Timeout \(0:.*\)!)$",
-            details: &[r"line \d+ in (?<test>test\w+)$"],
+            details: &[TEST_FRAME],
             frames: Frames::InnermostFirst(FRAME),
             ..TRACE
         },
         Rule {
             cues: &["+ Timeout +"],
             head: r"\+ (?<message>Timeout) \++$",
-            details: &[r"line \d+, in (?<test>test\w+)$"],
+            details: &[TEST_FRAME],
             ..TRACE
         },
-        // A script that does not compile has no heading.
+        // A script that does not compile has no heading, and some runners drop it.
         Rule {
             cues: &["  File \""],
-            head: r#"^  File "[^"]+", line \d+$"#,
-            unless: r"^Traceback|^ +File .*, in ",
+            head: r#"^  File "[^"]+", line \d+(?:, in .*)?$"#,
+            under: r"^(?:\S.*[^:]|\S|[^T\s].*:)?$",
+            requires: r"^[\w.]*(?:Error|Exception)\b",
             above: r"^\S|^ +File ",
             until: r"^$",
-            lines: 4,
             ..TRACE
         },
     ],

@@ -9,16 +9,23 @@ const KIND: Kind = Kind::ErrorIf(concat!(
     r"|range (?:start|end) |byte index|slice index|(?:RefCell )?already (?:mutably )?borrowed|no entry found|capacity overflow",
     r"|.*: (?:Os|\w*Error|Custom) ?[{(])",
 ));
-const MESSAGE: &str =
-    r"panicked at .*\n(?<message>(?:.+\n){1,12}?)(?: *note: run with| *stack backtrace:|\n|\z)";
+const MESSAGE: &str = r"panicked at .*\n(?<message>.+)\n(?<excerpt>(?s:.*?))(?:^ *(?:note: |stack backtrace:|thread '|FAILED$)|\z)";
 
-const PASSED_ON: &str = r"Any \{ \.\. \}$|JoinError::Panic|^ *a scoped thread panicked";
+/// The last of the chain that `anyhow` and its like print.
+const CAUSE: &str = r"^ *Caused by:\n(?: +\d+: .*\n)*? +(?:\d+: )?(?<cause>.+)\n(?:\n|\z)";
+
+/// What a thread says when it learns of another's panic.
+macro_rules! passed_on {
+    () => {
+        r"Any \{ \.\. \}$|JoinError::Panic|^ *a scoped thread panicked"
+    };
+}
 
 const PANIC: Rule = Rule {
     cues: &[" panicked at "],
     until: r"^ *(?:---- .* ----$|failures:$|test \S+ (?:- should panic )?\.\.\. |test result: |──|(?:TRY \d+ )?[A-Z]+ \[ +\d)",
     lines: 300,
-    details: &[MESSAGE, r"panicked at .*\n(?<message>.+)", r"^ *(?<more>expected substring: .*)"],
+    details: &[MESSAGE, r"^ *(?<more>expected substring: .*)"],
     frames: FRAMES,
     kind: KIND,
     ..Rule::TEST
@@ -31,6 +38,11 @@ pub const LIBTEST: Format = Format {
         Runs.at(&["running 1 test"], r"^(?<doubtful>running) 1 test$"),
         Counts.at(&[" ... "], r"^test (?:(?<cleared>\S+)(?: - should panic)? \.\.\. ok$|\S+ \.\.\. )"),
         Between.at(&["  Running ", " Doc-tests "], r"^ +(?:Running \S.*\)|Doc-tests \S+)$"),
+        // Cargo goes on to other targets, whose summaries may be green.
+        Counts.at(
+            &["target failed", "targets failed", "could not compile"],
+            r"^error: (?<red>\d+ targets? failed:$|could not compile )",
+        ),
         Quotes.at(&[" stdout ----"], r"^---- .* stdout ----$"),
         Answers.at(
             &["test result: "],
@@ -42,15 +54,30 @@ pub const LIBTEST: Format = Format {
             head: r"thread '(?<test>[^']+)'(?: \(\d+\))? panicked at (?<file>[^:]+):(?<line>\d+)",
             // On one thread and with no capture, a test's verdict follows what it printed.
             unless: r"\A.*thread '(?:main|<unnamed>|tokio-[\w-]+)'|^ok\n\n?\z",
-            follows: PASSED_ON,
+            follows: concat!(passed_on!(), "|^ *snapshot assertion for "),
             above: r"^ +Running (?:unittests \S+|(?<test_file>\S+)) \(",
             ..PANIC
         },
         // The test only passes on the panic of a thread that it started.
         Rule {
             head: r"thread '(?:<unnamed>|tokio-[\w-]+)'.* panicked at (?<file>[^:]+):(?<line>\d+)",
-            requires: PASSED_ON,
+            requires: passed_on!(),
             details: &[MESSAGE, r"(?s:.*)thread '(?<test>[^']+)'"],
+            ..PANIC
+        },
+        // insta prints its diff, then panics in its own code.
+        Rule {
+            cues: &[" Snapshot Summary "],
+            head: r"━ (?<message>Snapshot) Summary ━",
+            until: r"^ *(?:note: |stack backtrace:)",
+            requires: r"^ *snapshot assertion for ",
+            details: &[
+                r"^ *Source: (?<file>[^:\n]+):(?<line>\d+)",
+                r"│(?<more>-.*)",
+                r"│(?<more>\+.*)",
+                r"thread '(?<test>[^']+)'",
+            ],
+            kind: Kind::Assertion,
             ..PANIC
         },
         Rule { head: r"thread '.*panicked at (?<file>[^:]+):(?<line>\d+)", rank: Rank::Trace, ..PANIC },
@@ -68,7 +95,7 @@ pub const LIBTEST: Format = Format {
             head: r"^ *---- (?<test>\S+) stdout ----$",
             unless: r" panicked at ",
             requires: r"^Error: |^ *note: test did not",
-            details: &[r"^ *(?:note: )?(?<message>Error: .*|test did not panic as expected)(?: at (?<file>[^:]+):(?<line>\d+))?"],
+            details: &[r"^ *(?:note: )?(?<message>Error: .*|test did not panic as expected)(?: at (?<file>[^:]+):(?<line>\d+))?", CAUSE],
             kind: Kind::AssertionIf(r"^ *note: test did not"),
             ..PANIC
         },
@@ -94,7 +121,7 @@ pub const NEXTEST: Format = Format {
         cues: &["FAIL [", "TIMEOUT [", "SEGV [", "ABRT ["],
         head: r"^ +(?<message>FAIL|TIMEOUT|SIG[A-Z]+) \[.*?\] (?:\(.*?\) )?\S+ (?<test>\S+)$",
         until: r"^ +[A-Z]+ \[|^──",
-        details: &[r"^ +(?<more>Error: .*)"],
+        details: &[r"^ +(?<more>Error: .*)", CAUSE],
         requires: r"\n ",
         rank: Rank::Listed,
         ..Rule::BLOCK

@@ -63,10 +63,19 @@ pub const DIAGNOSTICS: Format = Format {
             ..ROW
         },
         Rule {
-            head: r"^ +(?<line>\d+):\d+ +(?<message>[A-Za-z].+)",
+            cues: NUMBERS_AFTER_SPACES,
+            head: r"^ +(?<line>\d+):(?:\d+:?)? +(?<message>[A-Za-z].+)",
             under: r"\.[A-Za-z]\w*:?$",
             rank: Rank::Placed,
             ..ROW
+        },
+        // An error inside a system header lies where the project uses it.
+        Rule {
+            cues: &["/include/"],
+            head: r"^/(?:usr|opt|Library|Applications)/\S*include/\S+:\d+:\d+: (?<message>error: .*)",
+            above: r"^(?<file>[^:]+):(?<line>\d+):\d+: +required from here$",
+            under: r".",
+            ..Rule::LINE
         },
         Rule {
             cues: LINE_NUMBERS,
@@ -171,7 +180,10 @@ pub const TRACES: Format = Format {
             until: r"^[# ]*Node\.js v|^# Subtest",
             requires: r"^[#\s]+at \S",
             above: r"(?:^|: |^# )(?<file>(?:file://)?/[^:]+):(?<line>\d+)$",
-            details: &[r"\A.*:\n(?<more>(?s:.*?))^[#\s]+at "],
+            details: &[
+                r"\A.*[:\[{]\n(?<excerpt>(?s:.*?))^[#\s]+at ",
+                r"(?s:.*)^(?:Caused by|  \[cause\]): (?<cause>.+)",
+            ],
             frames: ANY_FRAMES,
             kind: Kind::Guess,
             rank: Rank::Trace,

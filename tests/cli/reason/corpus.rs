@@ -43,7 +43,9 @@ fn is_as_labelled(label: &Value, reading: &Reading) -> bool {
     let is_empty = reading.cut_short || reading.tests_run == Some(0);
     if label["expect"] == "green" {
         let count = label.get("tests_run");
-        return !is_empty && count.is_none_or(|count| count.as_u64() == reading.tests_run);
+        return !is_empty
+            && !reading.ends_red
+            && count.is_none_or(|count| count.as_u64() == reading.tests_run);
     }
     let has_its_kind = match label["failure_kind"].as_str() {
         Some("empty") => return is_empty,
@@ -65,7 +67,8 @@ fn replay(path: &Path, root: &str, alter: impl Fn(String) -> String) -> (Value, 
     let mut tool = Tool::new(&strings(&label["files"]));
     tool.container_root = root.into();
     let output = alter(fs::read_to_string(path).unwrap().replace(RECORDED_ROOT, root));
-    let reading = tool.read(output.as_bytes(), label["exit_code"] != 0);
+    let failed = label["exit_code"] != 0 || tool.passes(&output).ends_red;
+    let reading = tool.read(output.as_bytes(), failed);
     (label, reading)
 }
 
