@@ -4,7 +4,7 @@ use super::compose::Service;
 use super::stack::{Choice, NO_LANGUAGE, Off, Stack};
 use super::{SCHEMA_FILE, preset};
 use crate::config::{prefixed, quoted, toml_key};
-use crate::policy::WORK_FOLDER;
+use crate::policy::{Pattern, WORK_FOLDER};
 
 const SCOPE_HINT: &str = "\
 # To keep the agent's changes within some folders:
@@ -33,11 +33,7 @@ pub fn policy(stacks: &[Stack]) -> String {
             }
         }
     }
-    let tests: Vec<_> =
-        stacks.iter().flat_map(|stack| &stack.tests).map(|glob| quoted(glob)).collect();
-    if !tests.is_empty() {
-        blocks.push(format!("[protect]\ntests = [{}]\n", tests.join(", ")));
-    }
+    blocks.extend(protect(stacks));
     blocks.push(SCOPE_HINT.to_owned());
     blocks.join("\n")
 }
@@ -54,6 +50,17 @@ fn extends(stacks: &[Stack]) -> String {
             stacks.iter().map(item).collect::<Vec<_>>().join(",\n  ")
         ),
     }
+}
+
+fn protect(stacks: &[Stack]) -> Option<String> {
+    let tests = stacks.iter().flat_map(|stack| &stack.tests).map(|glob| quoted(glob));
+    let vendored = stacks.iter().flat_map(|stack| &stack.vendored);
+    let except = vendored.map(|folder| quoted(Pattern::literal(folder).as_str()));
+    let lists: [(&str, Vec<_>); 2] = [("tests", tests.collect()), ("except", except.collect())];
+    let filled = lists.iter().filter(|(_, globs)| !globs.is_empty());
+    let lines: Vec<_> =
+        filled.map(|(key, globs)| format!("{key} = [{}]", globs.join(", "))).collect();
+    (!lines.is_empty()).then(|| format!("[protect]\n{}\n", lines.join("\n")))
 }
 
 /// The service in which every stack runs, if there is one.

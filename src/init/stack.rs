@@ -19,6 +19,8 @@ pub struct Stack {
     pub install: Option<String>,
     /// Globs of tests, for a preset that knows none.
     pub tests: Vec<String>,
+    /// A folder of other people's code that is committed with the project.
+    pub vendored: Option<RelPath>,
 }
 
 #[derive(Debug, Default)]
@@ -77,13 +79,27 @@ impl Choice {
 impl Stack {
     pub fn new(preset: &'static str, folder: &RelPath, checks: Vec<Choice>) -> Self {
         let folder = folder.clone();
-        Self { preset, folder, checks, service: None, install: None, tests: Vec::new() }
+        Self {
+            preset,
+            folder,
+            checks,
+            service: None,
+            install: None,
+            tests: Vec::new(),
+            vendored: None,
+        }
     }
 
     /// Advises `install` while the project's tools are missing.
     #[must_use]
     pub fn unless_ready(self, is_ready: bool, install: &str) -> Self {
         Self { install: (!is_ready).then(|| install.to_owned()), ..self }
+    }
+
+    /// Frees `vendor/` from the guard, if `is_vendored`.
+    #[must_use]
+    pub fn with_vendor_folder(self, is_vendored: bool) -> Self {
+        Self { vendored: is_vendored.then(|| self.folder.join("vendor")), ..self }
     }
 
     pub fn has_checks(&self) -> bool {

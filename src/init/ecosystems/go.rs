@@ -30,5 +30,7 @@ fn inspect(folder: &Folder) -> Stack {
             .only_if(Off::Unused, || folder.has_any(&GOLANGCI_FILES))
             .only_if(Off::NotInstalled, has_golangci),
     ];
-    Stack::new("go", &folder.path, checks).unless_ready(is_ready, "install Go")
+    Stack::new("go", &folder.path, checks)
+        .unless_ready(is_ready, "install Go")
+        .with_vendor_folder(folder.has("vendor/modules.txt"))
 }

@@ -11,6 +11,7 @@ pub const RUST: Ecosystem = Ecosystem {
     images: &["rust", "cargo"],
 };
 
+const CARGO_SETTINGS: [&str; 2] = [".cargo/config.toml", ".cargo/config"];
 const TEST_OR_DOCTEST: &str = r"^\s*(#\[[\w:]*test\b|//[/!] ```)";
 
 /// `--workspace` reaches the members of a workspace, and a member has no lock file of its own.
@@ -25,6 +26,7 @@ fn inspect(folder: &Folder) -> Stack {
     let is_ready = folder.runs("cargo --version");
     let runs = |script: &str| !is_ready || folder.runs(script);
     let has_tests = || folder.mentions(folder.find("**/*.rs"), TEST_OR_DOCTEST);
+    let is_vendored = folder.mentions(CARGO_SETTINGS, r#"^directory *= *"vendor""#);
     let checks = vec![
         Choice::new("cargo-test").only_if(Off::NoTests, has_tests),
         clippy(folder).only_if(Off::NotInstalled, || runs("cargo clippy --version")),
@@ -32,7 +34,9 @@ fn inspect(folder: &Folder) -> Stack {
             .only_if(Off::NotInstalled, || runs("cargo fmt --version"))
             .only_if(Off::Unformatted, || runs(&preset::command("rust", "rustfmt"))),
     ];
-    Stack::new("rust", &folder.path, checks).unless_ready(is_ready, "install Rust")
+    Stack::new("rust", &folder.path, checks)
+        .unless_ready(is_ready, "install Rust")
+        .with_vendor_folder(is_vendored)
 }
 
 /// A project that never ran clippy is not held to its warnings, only to its errors.

@@ -319,3 +319,16 @@ fn a_broken_manifest_is_named() {
 fn pytest_is_not_asked_of_a_project_with_no_python_test() {
     init(&[JEST, ("pyproject.toml", "[tool.ruff]")]).exits(0).never_says("install pytest");
 }
+
+#[test]
+fn vendored_code_is_freed_from_the_guard() {
+    let done = init(&[
+        ("api/go.mod", ""),
+        ("api/a_test.go", ""),
+        ("api/vendor/modules.txt", ""),
+        ("Cargo.toml", ""),
+        ("src/lib.rs", "#[test]"),
+        (".cargo/config.toml", "[source.vendored-sources]\ndirectory = \"vendor\""),
+    ]);
+    done.says("[protect]\nexcept = [\"vendor\", \"api/vendor\"]");
+}

@@ -148,3 +148,13 @@ fn ratchets_count_shortcuts_and_not_their_lookalikes() {
         }
     }
 }
+
+#[test]
+fn suppressions_count_everywhere_but_in_the_vendor_folder() {
+    for name in ["go", "php"] {
+        let paths = &preset(name).ratchets[0].paths;
+        let counts = |folder| paths.covers(&RelPath::new(&format!("{folder}/a.{name}")));
+        assert!([".", "src/a", "v2", "venue", "vendeur"].into_iter().all(counts), "{name}");
+        assert!(!counts("vendor/a"), "{name}");
+    }
+}
