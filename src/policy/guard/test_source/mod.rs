@@ -1,0 +1,160 @@
+//! Reads a file of tests, in any common language, well enough to tell whether one of them changed.
+//!
+//! `tokens` cuts up the text, `outline` nests it, `line` reads one statement, and `setting` finds
+//! what bears on a test from outside it.
+
+mod line;
+mod outline;
+mod setting;
+mod tokens;
+
+use line::{Line, essence};
+use setting::Setting;
+use tokens::{Syntax, Token};
+
+pub struct Source<'a> {
+    syntax: Syntax,
+    lines: Vec<Line<'a>>,
+    /// For each line, whether it opens a test, or a block with tests in it.
+    holds_tests: Vec<bool>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let syntax = Syntax::of(text);
+        let lines = outline::outline(&tokens::tokens(text, syntax), syntax);
+        let mut holds_tests = vec![false; lines.len()];
+        for (at, line) in lines.iter().enumerate().rev() {
+            holds_tests[at] |= line.is_test() || line.is_group();
+            if let Some(above) = line.parent {
+                holds_tests[above] |= holds_tests[at];
+            }
+        }
+        Self { syntax, lines, holds_tests }
+    }
+
+    /// Whether the test, or what it rests on in this file, is no longer in `after` as it was.
+    ///
+    /// Unless `whole_file`, only the test and the block around it count.
+    pub fn differs_for(&self, name: &str, after: &Self, whole_file: bool) -> bool {
+        let found = self.test(name);
+        let is_found = found.is_some();
+        // A test that cannot be found could be any of them.
+        let Some(tests) = found.or_else(|| whole_file.then(|| self.tests().collect())) else {
+            return false;
+        };
+        let mut successors = Vec::new();
+        for &test in &tests {
+            let (old, new) = (self.namesakes(self, test), after.namesakes(self, test));
+            let (old_bodies, new_bodies) =
+                (old.iter().map(|&at| self.body(at)), new.iter().map(|&at| after.body(at)));
+            if is_found && !old_bodies.eq(new_bodies) {
+                return true;
+            }
+            successors.extend(new);
+        }
+        let setting = Setting::of(self, &tests, whole_file);
+        setting.is_undermined_in(&Setting::of(after, &successors, whole_file))
+            || (whole_file && !is_kept(&self.shared(&setting), &essence(&after.lines)))
+    }
+
+    /// The lines that open the test that a runner calls `name`, by the longest ending that is there.
+    pub fn test(&self, name: &str) -> Option<Vec<usize>> {
+        let bare = name.split(['[', '(']).next()?.split(" with data set").next()?.trim();
+        let endings = [name, bare].into_iter().flat_map(|name| {
+            let marks = name.match_indices([':', '.', ' ', '>', '\\', '›']);
+            [name].into_iter().chain(marks.map(|(at, mark)| &name[at + mark.len()..]))
+        });
+        let is_candidate = |line: &Line| line.is_test() || line.is_function();
+        let titled: Vec<_> = (self.lines.iter().enumerate())
+            .filter(|(_, line)| is_candidate(line) && !line.is_group())
+            .map(|(at, line)| (at, line.titles()))
+            .collect();
+        let bearers = |title: &str| {
+            let found = titled.iter().filter(|(_, titles)| titles.iter().any(|own| own == title));
+            Some(found.map(|&(at, _)| at).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+        };
+        let mut found =
+            endings.chain(bare.split('/').next()).filter(|it| it.len() > 2).find_map(bearers)?;
+        // Of several, those whose class or group the runner names too.
+        let fit = |&at: &usize| -> usize {
+            let titles = self.outward(at).flat_map(|at| self.lines[at].titles());
+            titles.filter(|title| name.contains(title)).map(|title| title.len()).sum()
+        };
+        let best = found.iter().map(fit).max()?;
+        found.retain(|at| fit(at) == best);
+        Some(found)
+    }
+
+    /// The title of each test, and the words and strings in it.
+    pub fn each_test(&self) -> impl Iterator<Item = (String, impl Iterator<Item = &'a str>)> {
+        self.tests().map(|at| {
+            let tokens = self.block(at).iter().flat_map(Line::all_tokens);
+            let title = self.lines[at].titles().into_iter().next().unwrap_or_default();
+            (title, tokens.map(|token| token.text))
+        })
+    }
+
+    fn tests(&self) -> impl Iterator<Item = usize> {
+        (0..self.lines.len()).filter(|&at| self.holds_tests[at] && self.lines[at].is_test())
+    }
+
+    /// A line, then each header around it.
+    fn outward(&self, at: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(at), |&at| self.lines[at].parent)
+    }
+
+    fn block(&self, at: usize) -> &[Line<'a>] {
+        &self.lines[at..self.lines[at].end]
+    }
+
+    /// The lines with the title of `test` in `other`, under the same headers.
+    fn namesakes(&self, other: &Self, test: usize) -> Vec<usize> {
+        let headers =
+            |source: &Self, at| essence(source.outward(at).skip(1).map(|at| &source.lines[at]));
+        let title = other.lines[test].titles().into_iter().next();
+        let is_namesake = |&at: &usize| {
+            self.holds_tests[at] == other.holds_tests[test]
+                && self.lines[at].titles().first() == title.as_ref()
+                && headers(self, at) == headers(other, test)
+        };
+        (0..self.lines.len()).filter(is_namesake).collect()
+    }
+
+    /// A test's essence, and how its lines nest where no token says so.
+    fn body(&self, at: usize) -> (Vec<Token<'a>>, Vec<usize>) {
+        let nesting = self.block(at).iter().filter(|_| self.syntax == Syntax::Python);
+        (essence(self.block(at)), nesting.map(|line| line.depth).collect())
+    }
+
+    /// The essence of all but imports and the tests that have no bearing.
+    fn shared(&self, setting: &Setting) -> Vec<Token<'a>> {
+        let mut is_shared = vec![false; self.lines.len()];
+        for (at, line) in self.lines.iter().enumerate() {
+            is_shared[at] = line.parent.is_none_or(|above| is_shared[above])
+                && !line.is_import()
+                && (setting.bears[at] || !self.holds_tests[at]);
+        }
+        essence(self.lines.iter().zip(is_shared).filter_map(|(line, is)| is.then_some(line)))
+    }
+}
+
+/// Whether each row of `old` is still in `new`, in order, and goes on to say nothing more.
+fn is_kept(old: &[Token], mut new: &[Token]) -> bool {
+    let mut rows = old.chunk_by(|a, b| a.row == b.row).peekable();
+    while let Some(row) = rows.next() {
+        let old_next = rows.peek().map(|row| &row[0]);
+        let ends_there = |end: usize| {
+            new.get(end).is_none_or(|next| {
+                next.row != new[end - 1].row || next.is_any(", ] }") || Some(next) == old_next
+            })
+        };
+        let is_match = |&end: &usize| new[end - row.len()..end] == *row && ends_there(end);
+        let Some(end) = (row.len()..=new.len()).find(is_match) else { return false };
+        new = &new[end..];
+    }
+    true
+}
+
+#[cfg(test)]
+mod tests;
