@@ -13,7 +13,7 @@ use super::plan::{Plan, Step, all_needs};
 use super::schedule::{Move, Schedule, State};
 use super::step::{Done, Runner};
 use super::{Event, Interrupted, locks, verdict};
-use crate::policy::{CheckResult, Mode, Report, Status};
+use crate::policy::{CheckResult, Mode, Phase, Report, Status};
 
 /// Checks often wait on a container or a database, so this many overlap even on a small machine.
 const LEAST_DEFAULT_JOBS: usize = 8;
@@ -29,6 +29,7 @@ pub enum Message {
 pub struct Dispatcher<'a, 'e> {
     steps: &'a [Step<'a>],
     mode: Mode,
+    phase: Phase,
     may_reuse: Vec<bool>,
     runner: &'a Runner<'a>,
     schedule: Schedule<'a>,
@@ -54,7 +55,20 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
         let locks = steps.iter().map(|_| None).collect();
         let done = steps.iter().map(|_| None).collect();
         let (mode, may_reuse) = (plan.mode(), vec![runner.request.reuse; steps.len()]);
-        Self { steps, mode, may_reuse, runner, schedule, history, sender, on_event, locks, done }
+        let phase = plan.phase;
+        Self {
+            steps,
+            mode,
+            phase,
+            may_reuse,
+            runner,
+            schedule,
+            history,
+            sender,
+            on_event,
+            locks,
+            done,
+        }
     }
 
     pub fn run(mut self, messages: &Receiver<Message>) -> Result<Report, Interrupted> {
@@ -205,7 +219,8 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
 
     fn finish(&mut self, at: usize, done: Done) {
         self.locks[at] = None;
-        let passed = done.result.status == Status::Passed;
+        let passed = done.result.status == Status::Passed
+            || (self.phase == Phase::Red && done.result.fails_by_assertion());
         self.schedule.states[at] = if passed { State::Passed } else { State::NotPassed };
         self.history.note(&self.steps[at], &done.result, done.passed_on());
         (self.on_event)(Event::Finished(&done.result));

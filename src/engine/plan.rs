@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::container::PATIENCE;
 use crate::config::closest;
 use crate::exec::Process;
-use crate::policy::{Check, CheckKind, Command, LazyRegex, Mode, Policy};
+use crate::policy::{Check, CheckKind, Command, LazyRegex, Mode, Phase, Policy};
 
 /// Which checks to run. The default is a full run.
 #[derive(Debug, Clone, Default)]
@@ -21,6 +21,7 @@ pub struct Plan<'a> {
     pub(super) policy: &'a Policy,
     pub(super) steps: Vec<Step<'a>>,
     mode: Mode,
+    pub(super) phase: Phase,
 }
 
 #[derive(Debug)]
@@ -88,7 +89,13 @@ impl<'a> Plan<'a> {
         }
         let chosen: Vec<&Check> = chosen.into_iter().map(|at| &checks[at]).collect();
         let steps = chosen.iter().map(|check| Step::new(check, &chosen, selection.fast)).collect();
-        Ok(Self { policy, steps, mode })
+        Ok(Self { policy, steps, mode, phase: Phase::Open })
+    }
+
+    /// In the red phase, tests that fail by assertion satisfy the checks that need them.
+    #[must_use]
+    pub fn in_phase(self, phase: Phase) -> Self {
+        Self { phase, ..self }
     }
 
     pub fn mode(&self) -> Mode {

@@ -3,7 +3,7 @@
 use super::junit_file::Junit;
 use super::plan::Step;
 use crate::exec::Ending;
-use crate::policy::{Check, CheckKind, CheckResult, Status};
+use crate::policy::{Check, CheckKind, CheckResult, Command, Failure, Status};
 use crate::reason::{self, Reading, plain_line};
 
 /// The most characters in a reason.
@@ -64,7 +64,9 @@ pub fn judge(step: &Step, evidence: Evidence, counted_before: Option<u64>) -> Ch
     };
     let ran_to_its_end = matches!(ending, Ending::Exited(_)) && !reading.cut_short;
     CheckResult {
-        only_assertions: ran_to_its_end && reading.only_assertions,
+        only_assertions: ran_to_its_end
+            && reading.only_assertions
+            && !failed_to_load(step, &reading),
         failure_count: reading.failure_count,
         failures: reading.failures,
         tests_run: reading.tests_run,
@@ -92,6 +94,29 @@ fn not_passed(check: &Check, status: Status, reason: &str) -> CheckResult {
         hint: check.hint.clone(),
         ..CheckResult::new(&check.name, check.kind, status)
     }
+}
+
+/// Whether an assertion failed outside every test, while a runner was loading their file.
+fn failed_to_load(step: &Step, reading: &Reading) -> bool {
+    // A script that the command names needs no runner: its assertions are the test.
+    let is_the_script = |file: &String| {
+        let name = file.rsplit('/').next().unwrap_or(file);
+        match step.command {
+            Command::Shell(line) => line.contains(name),
+            Command::Argv(words) => words.iter().any(|word| word.contains(name)),
+        }
+    };
+    let is_at_load = |failure: &Failure| match reading.tests_run {
+        Some(count) => count == 0 || failure.test_file.is_some(),
+        None => {
+            let mut files = failure.test_file.iter().chain(&failure.file);
+            failure.message.starts_with("AssertionError")
+                && failure.file.is_some()
+                && !files.any(is_the_script)
+        }
+    };
+    step.check.failure_regex.is_none()
+        && reading.failures.iter().filter(|failure| failure.test.is_none()).any(is_at_load)
 }
 
 fn without_failures(reading: Reading) -> Reading {

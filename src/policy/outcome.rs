@@ -80,6 +80,11 @@ impl CheckResult {
             log: None,
         }
     }
+
+    /// Whether it is a test check that fails as the red phase asks.
+    pub fn fails_by_assertion(&self) -> bool {
+        self.is_test && self.status == Status::Failed && self.only_assertions
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -157,6 +162,10 @@ impl Report {
             self.checks.iter().filter(|check| check.is_test && check.status == Status::Failed);
         let message = if failed_tests.clone().any(|check| !check.only_assertions) {
             "in the red phase tests must fail by assertion, not by an error; write empty stubs so that they load"
+        } else if self.outcome() == Outcome::Green
+            && self.checks.iter().any(|check| check.status == Status::Skipped)
+        {
+            "a check was skipped, as it needs the failing tests; in the red phase the other checks must pass, so ask the human to drop that `needs`"
         } else if self.mode == Mode::Full
             && failed_tests.next().is_none()
             && self.outcome() == Outcome::Green
@@ -194,7 +203,7 @@ impl Report {
 
     /// Whether `check` fails the way the red phase asks for.
     pub fn is_rightly_red(&self, check: &CheckResult) -> bool {
-        self.red_phase && check.is_test && check.status == Status::Failed && check.only_assertions
+        self.red_phase && check.fails_by_assertion()
     }
 
     /// The checks that stand in the way of green: each gets an `ERROR` line.
