@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
@@ -93,13 +94,26 @@ impl Context {
     }
 
     /// The paths that the user typed, from the current folder. `None` if they typed none.
+    ///
+    /// Messages spell paths from the root, so one that means nothing from here is taken from there.
     pub fn chosen_paths(&self, root: &Path, typed: &[String]) -> Result<Option<PatternSet>> {
         let here = RelPath::within(root, &self.cwd).unwrap_or_default();
+        let changed = LazyCell::new(|| self.gate().changed_paths(root).unwrap_or_default());
+        let is_known = |path: &RelPath| {
+            path.under(root).symlink_metadata().is_ok()
+                || changed.iter().any(|changed| changed.starts_with(path))
+        };
         let pattern = |text: &String| {
             let path = if Path::new(text).is_absolute() {
                 RelPath::within(root, Path::new(text))
-            } else {
+            } else if here.is_root()
+                || text.starts_with("./")
+                || text.starts_with("../")
+                || is_known(&here.join(text))
+            {
                 Some(here.join(text))
+            } else {
+                Some(RelPath::new(text))
             };
             let outside = || {
                 Error::usage(format!("{text} lies outside the project"), "give its path from here")

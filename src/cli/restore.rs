@@ -23,7 +23,12 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let root = context.root()?;
         let paths = context.chosen_paths(&root, &self.paths)?;
-        let restored = context.gate().restore(&root, paths.as_ref(), context.session.as_deref())?;
+        let restored = context.gate().restore(
+            &root,
+            &context.cwd,
+            paths.as_ref(),
+            context.session.as_deref(),
+        )?;
         restored.put_back.iter().for_each(|path| say(format!("restored {path}")));
         restored.removed.iter().for_each(|path| say(format!("removed {path}")));
         for (path, why) in &restored.failed {
@@ -39,14 +44,26 @@ impl Args {
         }
         if restored.put_back.is_empty() && restored.removed.is_empty() && restored.failed.is_empty()
         {
-            let is_absent = |path: &&String| context.cwd.join(path).symlink_metadata().is_err();
-            if let Some(typo) = self.paths.iter().find(is_absent) {
+            let is_there = |path: &&String| {
+                [&context.cwd, &root].iter().any(|from| from.join(path).symlink_metadata().is_ok())
+            };
+            if let Some(typo) = self.paths.iter().find(|path| !is_there(path)) {
                 return Err(Error::usage(
                     format!("there is no {typo}, and no agent deleted it"),
                     "`verify status` lists the violations",
                 ));
             }
-            say("nothing to restore");
+            say(match (self.paths.is_empty(), restored.ratchets.is_empty()) {
+                (true, true) => "nothing to restore",
+                (true, false) => "nothing to restore for a lock or the scope",
+                (false, _) => "nothing to restore: no change of an agent's waits there",
+            });
+        }
+        for ratchet in &restored.ratchets {
+            say(format!("NOTE a ratchet is still broken: {}", ratchet.message));
+        }
+        if !restored.ratchets.is_empty() {
+            say("`verify restore PATH` undoes all of the agent's changes to a file");
         }
         Ok(if restored.failed.is_empty() { Exit::Green } else { Exit::Red })
     }

@@ -9,7 +9,7 @@ use crate::gate::records::worktree::{Access, Worktree};
 use crate::gate::tracking::sync::Depth;
 use crate::gate::{Gate, Result};
 use crate::policy::guard::name_some;
-use crate::policy::{PatternSet, RelPath, Version, WORK_FOLDER};
+use crate::policy::{PatternSet, RelPath, Rule, Version, Violation, WORK_FOLDER};
 use crate::state::work_folder;
 use crate::tree::{look_at, write_version};
 
@@ -21,14 +21,17 @@ pub struct Restored {
     pub failed: Vec<(RelPath, String)>,
     /// The folder that holds what was replaced.
     pub kept_in: Option<PathBuf>,
+    /// The ratchets that are still broken. Only a path that is named is restored for one.
+    pub ratchets: Vec<Violation>,
 }
 
 impl Gate {
     /// Undoes the violations of locks and scope, or every change of an agent's to `paths`.
-    /// `agent` is the conversation that asks, whose human is then told.
+    /// `agent` is the conversation that asks, whose human is then told. `cwd` is left standing.
     pub fn restore(
         &self,
         root: &Path,
+        cwd: &Path,
         paths: Option<&PatternSet>,
         agent: Option<&str>,
     ) -> Result<Restored> {
@@ -53,12 +56,20 @@ impl Gate {
         // A new file may stand where a folder has to come back.
         undo.sort_by_key(|(_, version)| version.is_some());
         for (path, version) in undo {
-            match view.put_back(&path, version, &mut restored.kept_in) {
-                Ok(()) if version.is_some() => restored.put_back.push(path),
-                Ok(()) => restored.removed.push(path),
-                Err(error) => restored.failed.push((path, error.to_string())),
+            if let Err(error) = view.put_back(&path, version, &mut restored.kept_in) {
+                restored.failed.push((path, error.to_string()));
+                continue;
+            }
+            view.archive.changes.entry(path.clone()).and_modify(|change| change.current = version);
+            if version.is_some() {
+                restored.put_back.push(path);
+            } else {
+                remove_emptied_folders(root, &path, cwd);
+                restored.removed.push(path);
             }
         }
+        restored.ratchets = view.findings(&policy).violations;
+        restored.ratchets.retain(|violation| violation.rule == Rule::Ratchet);
         let undone = name_some(restored.put_back.iter().chain(&restored.removed));
         if let Some((paths, session)) = undone.zip(agent) {
             let _ = inbox::post(
@@ -70,6 +81,13 @@ impl Gate {
             );
         }
         Ok(restored)
+    }
+
+    /// The paths that an agent has changed, and nobody has approved.
+    pub fn changed_paths(&self, root: &Path) -> Result<Vec<RelPath>> {
+        let mut view = Worktree::open(self, root, Access::ReadOnly)?;
+        view.sync(Depth::Thorough)?;
+        Ok(view.archive.changes.keys().cloned().collect())
     }
 }
 
@@ -122,6 +140,15 @@ impl Worktree<'_> {
                 fs_err::copy(&source, &copy).and_then(|_| fs_err::remove_file(&source))
             }
             moved => moved,
+        }
+    }
+}
+
+fn remove_emptied_folders(root: &Path, removed: &RelPath, cwd: &Path) {
+    let above = removed.ancestors().skip(1).take_while(|it| !it.is_root() && !it.is_outside());
+    for folder in above.map(|folder| folder.under(root)) {
+        if folder == cwd || std::fs::remove_dir(folder).is_err() {
+            break;
         }
     }
 }
