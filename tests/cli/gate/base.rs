@@ -75,3 +75,51 @@ fn a_base_that_git_cannot_reach_is_explained() {
     client.sh(shallow).exits(2).says("too shallow").says("fetch-depth: 0");
     client.sh("rm -rf .git; verify run --base main").exits(2).says("needs a git repository");
 }
+
+const HOUSE: &str = "printf '[checks.lint]\\ncommand = \"true\"\\n' >";
+
+#[test]
+fn a_policy_file_behind_a_link_protects_itself() {
+    let client = Client::new("");
+    client.sh("mkdir cfg; mv verify.toml cfg/; ln -s cfg/verify.toml .; git add -A; git commit -qm link; git switch -qc work").exits(0);
+    client.verify(&["run", "--base", "main"]).exits(0);
+    client.sh(&format!("{HOUSE} cfg/verify.toml; git commit -qam work")).exits(0);
+    client.verify(&["run", "--base", "main"]).exits(1).says("verify.toml is protected and changed");
+}
+
+#[test]
+fn a_preset_in_a_submodule_above_the_project_protects_itself() {
+    let client = Client::new("");
+    client
+        .sh(&format!(
+            "git init -q ../house; {HOUSE} ../house/p.toml; git -C ../house add -A; git -C ../house commit -qm one
+             git -c protocol.file.allow=always submodule -q add \"$PWD/../house\" house
+             mkdir app; echo 'extends = [\"../house/p.toml\"]' > app/verify.toml
+             git add -A; git commit -qm app; git switch -qc work; cd app; verify run --base main"
+        ))
+        .exits(0);
+    client
+        .sh("echo '# lax' >> house/p.toml; git -C house commit -qam two; git commit -qam bump")
+        .exits(0);
+    client.sh("cd app; verify run --base main").exits(1).says("../house/p.toml is protected");
+}
+
+#[test]
+fn line_ends_that_git_converts_are_no_change() {
+    let client = branch("", "echo a > a");
+    client
+        .sh("git config core.autocrlf true; rm verify.toml; git checkout -q verify.toml")
+        .exits(0);
+    assert!(client.read("verify.toml").contains("\r\n"));
+    client.verify(&["run", "--base", "main"]).exits(0);
+}
+
+#[test]
+fn accepting_one_file_leaves_a_ratchet_to_the_others() {
+    let ratchet = "[ratchets.quiet]\npaths = [\"src\"]\nregex = \"noqa\"\nforbid = \"more\"\n";
+    let client = branch(ratchet, "echo noqa > src/a; echo noqa > src/b");
+    let run = |accepted| client.verify(&["run", "--base", "main", "--accept", accepted]);
+    run("src/a").exits(1).says("quiet: src/b: 1 more");
+    run("src/b").exits(1).says("quiet: src/a: 1 more");
+    run("src").exits(0);
+}

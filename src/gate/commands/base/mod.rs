@@ -1,16 +1,21 @@
 //! The recheck of a branch in CI, which needs no state: commits stand in for the snapshots.
 
+mod branch;
+
 use std::cell::RefCell;
-use std::io;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::config;
 use crate::gate::trial::Observer;
 use crate::gate::{Error, Gate, Result, RunOptions};
 use crate::policy::guard::{Audience, Findings, Judge, name_some};
-use crate::policy::{Change, Changes, POLICY_FILE, PatternSet, Phase, Policy, RelPath, Report};
+use crate::policy::{
+    Changes, POLICY_FILE, PatternSet, Phase, Policy, RelPath, Report, Rule, Violation,
+};
+use crate::tree::Vault;
 use crate::tree::git::{self, Blobs};
-use crate::tree::{Vault, look_at};
+use branch::Branch;
 
 #[derive(Debug, Clone)]
 pub struct Base {
@@ -30,12 +35,13 @@ impl Gate {
     ) -> Result<Report> {
         let (tip, fork) = find_commits(root, &base.revision)?;
         let phase = Phase::Open.with_lock(self.lock_tests);
-        let before = changes_since(root, &fork, phase)?;
         let (policy, is_first_policy) = judging_policy(root, &tip, base)?;
+        let branch = Branch { root, fork: &fork, policy: &policy, wiring: &self.wiring, phase };
+        let before = branch.changes()?;
         let mut report = self.run_checks(root, &policy, phase, options, observer)?;
 
         // What the checks ran on counts, even if they then undid it.
-        let mut changes = changes_since(root, &fork, phase)?;
+        let mut changes = branch.changes()?;
         for (path, change) in &mut changes {
             change.is_output = !before.contains_key(path);
         }
@@ -53,7 +59,17 @@ impl Gate {
         changes.retain(|path, _| !(is_first_policy && is_setup(path)));
         let mut findings = judge.judge(&changes);
         if !base.accepted.is_empty() {
-            findings = waive(&judge, changes, &base.accepted, &findings);
+            waive(&mut findings, &judge, &changes, &base.accepted);
+        }
+        let mut edited = policy.files.iter().filter(|file| changes.contains_key(*file)).peekable();
+        if edited.peek().is_some() && root.join(POLICY_FILE).exists() {
+            match config::load(root) {
+                Ok(own) if edited.all(|file| base.accepted.covers(file)) => {
+                    allow_settings(&mut findings, &Judge { policy: &own, ..judge }, &changes);
+                }
+                Ok(_) => {}
+                Err(invalid) => findings.violations.push(unusable(&invalid)),
+            }
         }
         report.add(findings);
         if is_first_policy {
@@ -66,13 +82,47 @@ impl Gate {
     }
 }
 
-fn waive(judge: &Judge, mut changes: Changes, accepted: &PatternSet, all: &Findings) -> Findings {
-    changes.retain(|path, _| !accepted.covers(path));
-    let mut findings = judge.judge(&changes);
-    let waived = all.violations.iter().filter_map(|violation| violation.path.as_ref());
-    let waived = name_some(waived.filter(|path| accepted.covers(path)));
+/// Drops the violations that lie in accepted paths. It adds none.
+fn waive(findings: &mut Findings, judge: &Judge, changes: &Changes, accepted: &PatternSet) {
+    let paths = findings.violations.iter().filter_map(|violation| violation.path.as_ref());
+    let waived = name_some(paths.filter(|path| accepted.covers(path)).collect::<BTreeSet<_>>());
     findings.notices.extend(waived.map(|paths| format!("accepted by a reviewer: {paths}")));
-    findings
+
+    // A ratchet counts over all its files, so it is counted again without the accepted ones.
+    let mut rest = changes.clone();
+    rest.retain(|path, _| !accepted.covers(path));
+    let recounted = judge.judge(&rest).violations;
+    let ratchet = |violation: &Violation| {
+        let is_named = |name: &str| violation.message.starts_with(&format!("{name}: "));
+        let named = judge.policy.ratchets.iter().position(|ratchet| is_named(&ratchet.name));
+        named.filter(|_| violation.rule == Rule::Ratchet)
+    };
+    let what_is_left = |old: Violation| match ratchet(&old) {
+        None => old.path.as_ref().is_none_or(|path| !accepted.covers(path)).then_some(old),
+        named => recounted.iter().find(|new| ratchet(new) == named).cloned(),
+    };
+    findings.violations = findings.violations.drain(..).filter_map(what_is_left).collect();
+}
+
+/// Settings that were generated again from an accepted policy need only serve that one.
+fn allow_settings(findings: &mut Findings, judge: &Judge, changes: &Changes) {
+    let serves = |path: &RelPath| {
+        judge.wiring.settings.contains(&path.as_str())
+            && changes.get(path).is_some_and(|change| judge.weakening(path, change).is_none())
+    };
+    let is_answered = |broken: &Violation| {
+        broken.rule == Rule::Protect && broken.path.as_ref().is_some_and(serves)
+    };
+    findings.violations.retain(|violation| !is_answered(violation));
+}
+
+/// No reviewer can pass a policy that would stop every run once it is merged.
+fn unusable(invalid: &config::Invalid) -> Violation {
+    let message = format!(
+        "this branch's policy is invalid: {}; mend what `verify lint-config` names",
+        invalid.summary()
+    );
+    Violation { rule: Rule::Protect, path: Some(RelPath::new(POLICY_FILE)), message }
 }
 
 /// The base's commit, and the last one that it shares with `HEAD`.
@@ -106,15 +156,6 @@ fn find_commits(root: &Path, revision: &str) -> Result<(String, String)> {
         }
     })?;
     Ok((tip, fork))
-}
-
-fn changes_since(root: &Path, commit: &str, phase: Phase) -> io::Result<Changes> {
-    let change = |(path, approved): (RelPath, _)| {
-        let current = look_at(&path.under(root), false)?.map(|(seen, _)| seen.entry);
-        let locked = phase.locks_tests().then_some(approved);
-        Ok((path, Change { approved, current, locked, ..Change::default() }))
-    };
-    git::changed_since(root, commit)?.into_iter().map(change).collect()
 }
 
 /// The base's policy. If the base has none that loads, the branch's own, and `true`.
