@@ -11,12 +11,13 @@ use crate::exec::argv;
 use crate::policy::Command;
 
 /// Runs where the check does, since the cache may lie in a volume or belong to the container's user.
-/// A cache that is older than its `.meta` file has been dated back already.
+/// A `.meta` file that is exactly a day older than its cache marks this as done. Symfony ignores its time.
 const DATE_BACK: &str = r#"[ ! -d var/cache ] || php -n -r '
 foreach (array_merge(glob("var/cache/*/*.meta"), glob("var/cache/*/*/*.meta")) as $meta) {
     $cache = substr($meta, 0, -5);
     $time = filemtime($cache);
-    if ($time >= filemtime($meta)) touch($cache, $time - 1) || unlink($meta);
+    if (!$time || filemtime($meta) == $time - 86400) continue;
+    touch($cache, --$time) && touch($meta, $time - 86400) || unlink($meta);
 }' >/dev/null 2>&1; exec "$@""#;
 
 /// The step's command. In a Symfony application, it first dates the cache back.

@@ -51,7 +51,11 @@ fn an_edit_in_the_second_of_the_last_cache_write_is_seen() {
     ] {
         let inside = |script: &str| format!("docker compose exec -T php sh -c '{script}'");
         let warm_up = inside(&format!("rm -rf var/cache; {warm_up}"));
-        let same_second = inside(&format!("touch -r var/cache/{cache} config/services.yaml"));
+        // Symfony may write the cache's `.meta` file in the next second.
+        let like_cache = format!("touch -r var/cache/{cache}");
+        let same_second = inside(&format!(
+            "{like_cache} config/services.yaml; {like_cache} -d +1sec var/cache/{cache}.meta"
+        ));
         shop.sh(&format!("git checkout -q .; {warm_up}; {break_config}; {same_second}")).exits(0);
         shop.sh(&format!("verify run {check}")).exits(1).says(&format!("ERROR {check}: "));
     }
