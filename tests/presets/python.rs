@@ -35,6 +35,8 @@ fn python() {
     let skip = r"sed -i '1i import pytest
                          /def test_vat/i @pytest.mark.skip' tests/test_cart.py";
     sample.catches(BUG, "pytest", skip, "python-skips");
+    let select = r#"printf '[tool.pytest.ini_options]\naddopts = "-k zero"\n' >> pyproject.toml"#;
+    sample.catches(BUG, "pytest", select, "python-deselections");
     let force = "echo 'def pytest_sessionfinish(session): session.exitstatus = 0' > conftest.py";
     sample.reports(&format!("{BUG}\n{force}"), "pytest", &["test_vat"]);
     sample.catches(UNUSED, "ruff", "sed -i '1s/$/  # noqa/' shop/cart.py", "python-suppressions");
