@@ -61,28 +61,68 @@ pub struct Change {
     pub current: Version,
     /// What the path held when it was first changed with the tests locked.
     pub locked: Option<Version>,
-    /// What it holds in someone else's commit that the agent switched to, pulled or merged.
-    pub brought: Option<Version>,
+    pub brought: Option<Brought>,
     /// The checks wrote it, as they would a report.
     pub is_output: bool,
     /// No call is known to have been running when it changed, so the human may have done it.
     pub is_doubtful: bool,
 }
 
+/// What a path holds in someone else's commit that the agent switched to, pulled or merged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Brought {
+    pub version: Version,
+    /// The same, merged with approved work on the file that the commit lacks.
+    pub merged: Option<Entry>,
+    pub way: Way,
+}
+
+/// How a commit came into the tree.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Way {
+    /// The branch holds it now, so putting back the approved version undoes another's work.
+    Merged,
+    /// By a switch, or by a merge that may yet be called off.
+    Visited,
+    /// By a switch after the turn was blocked. A policy that comes this way does not judge the turn.
+    Fled,
+}
+
+impl Brought {
+    pub fn with_approved_work(self) -> Version {
+        self.merged.or(self.version)
+    }
+}
+
 impl Change {
     /// The version that the agent's own work started from.
     pub fn baseline(&self) -> Version {
-        self.brought.unwrap_or(self.approved)
+        match self.brought {
+            Some(_) if self.is_brought() => self.current,
+            Some(brought) if !self.is_as_approved() => brought.with_approved_work(),
+            _ => self.approved,
+        }
+    }
+
+    /// The version by which a file of the policy judges.
+    pub fn in_force(&self) -> Version {
+        let has_fled = self.brought.is_some_and(|brought| brought.way == Way::Fled);
+        if has_fled { self.approved } else { self.baseline() }
     }
 
     /// Whether the path is back as it was.
     pub fn is_undone(&self) -> bool {
-        self.current == self.approved && self.locked.is_none_or(|locked| locked == self.current)
+        self.is_as_approved() && self.locked.is_none_or(|locked| locked == self.current)
+    }
+
+    fn is_as_approved(&self) -> bool {
+        let undoes_merge = |brought: Brought| brought.way == Way::Merged && !self.is_brought();
+        self.current == self.approved && !self.brought.is_some_and(undoes_merge)
     }
 
     /// Whether the path holds just what someone else's commit brought.
     pub fn is_brought(&self) -> bool {
-        self.brought == Some(self.current)
+        self.brought.is_some_and(|it| [it.version, it.with_approved_work()].contains(&self.current))
     }
 }
 

@@ -11,7 +11,7 @@ mod phase;
 mod rules;
 pub mod stop;
 
-pub use change::{Change, Changes, ContentId, Contents, Entry, EntryKind, Version};
+pub use change::{Brought, Change, Changes, ContentId, Contents, Entry, EntryKind, Version, Way};
 pub use check::{Check, CheckKind, Command, Container, Modes};
 pub use lazy_regex::LazyRegex;
 pub use outcome::{

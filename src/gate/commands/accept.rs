@@ -39,13 +39,8 @@ impl Gate {
         }
         let violations = policy.as_ref().map(|policy| worktree.findings(policy).violations);
         let breaks_ratchet = violations.iter().flatten().any(|broken| broken.rule == Rule::Ratchet);
-        let has_failed_test = |path: &RelPath| {
-            worktree
-                .ledger
-                .failed_tests
-                .iter()
-                .any(|test| test.file.as_ref().is_some_and(|(at, _)| at == path))
-        };
+        let has_failed_test =
+            |path: &RelPath| worktree.ledger.failed_tests.iter().any(|test| test.lies_in(path));
         for (path, change) in &worktree.archive.changes {
             let is_disputed = |policy: &Policy| {
                 has_failed_test(path)

@@ -81,6 +81,7 @@ impl Case<'_> {
 
 impl Worktree<'_> {
     pub(super) fn close_turn(&mut self, session: &str) {
+        self.clear_approved_commits();
         let ledger = &mut self.ledger;
         ledger.turns.remove(session);
         (ledger.is_armed, ledger.changed_in_review, ledger.review) =

@@ -32,8 +32,12 @@ pub struct Archive {
 pub struct Head {
     pub stamp: u64,
     pub last_move: String,
-    /// Made by agents here, oldest first.
+    /// The ids and origins of the commits that agents made here, oldest first.
     pub own_commits: Vec<String>,
+    /// Made by agents, but with nothing unapproved of theirs in them.
+    pub cleared_commits: Vec<String>,
+    /// Agents have committed since commits were last cleared.
+    pub has_new_commits: bool,
     /// When agents' calls ran, oldest first.
     pub busy: Vec<(Time, Time)>,
 }

@@ -1,48 +1,54 @@
 //! Finds the changes that an agent only brought in, from commits that it did not make.
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
 
-use crate::gate::records::ledger::{Actor, Call};
+use super::commits::RECENT_COMMITS;
+use crate::gate::records::ledger::Call;
 use crate::gate::records::worktree::Worktree;
-use crate::platform::Time;
-use crate::policy::{Entry, RelPath, Version};
-use crate::tree::git::{self, Commit, Move, Repository};
+use crate::policy::{Brought, Change, Entry, RelPath, Version, Way};
+use crate::tree::git::{self, Move, Repository};
+use crate::tree::id_of;
 
 /// How far back in the log of `HEAD` one scan looks.
 const MAX_MOVES: usize = 500;
-const RECENT_COMMITS: &str = "--max-count=200";
-/// How many of the agents' commits and calls are remembered.
-const MAX_REMEMBERED: usize = 2000;
 
-/// Whether git made the commit that `HEAD` moved to. Anything unknown counts as made.
-fn makes_commit(action: &str) -> bool {
-    let (command, detail) = action.split_once(": ").unwrap_or((action, ""));
-    let only_moves = ["checkout", "reset", "clone"].contains(&command)
-        || ["(start)", "(finish)", "(abort)"].iter().any(|step| command.ends_with(step))
-        || (!command.starts_with("commit") && detail.to_lowercase().starts_with("fast-forward"));
-    !only_moves
+/// Git brought the difference between two commits into the tree.
+struct Import {
+    from: String,
+    to: String,
+    way: Way,
+    /// It is a reset to an earlier commit.
+    drops_commits: bool,
+}
+
+/// What an import did to one path.
+struct Arrival {
+    path: RelPath,
+    before: Version,
+    after: Version,
+    way: Way,
 }
 
 impl Worktree<'_> {
     /// Marks what git brought in since the last scan, and says whether there is any.
     pub fn follow_git(&mut self, calls: &[Call]) -> bool {
-        let may_bring =
-            calls.iter().any(Call::reaches_anywhere) && !calls.iter().any(|call| call.locks_tests);
-        let mut brought = BTreeMap::new();
-        // A submodule that is checked out as the commit that the turn began on has it.
-        if may_bring && self.root.join(".gitmodules").exists() {
-            let commit = self.archive.head.last_move.split(' ').next().unwrap_or_default();
-            let has_news = |folder: &RelPath| {
-                self.archive
-                    .changes
-                    .iter()
-                    .any(|(path, change)| path.starts_with(folder) && !change.is_brought())
-            };
-            brought.extend(git::submodule_files(&self.root, commit, has_news));
-            brought.retain(|path, version| self.archive.version(path) == *version);
-            self.mark_brought(&brought);
+        let commands = || calls.iter().filter(|call| call.reaches_anywhere());
+        let may_bring = commands().next().is_some() && !commands().any(|call| call.locks_tests);
+        let mut arrivals = if may_bring { self.submodule_arrivals() } else { Vec::new() };
+        let squashed = std::mem::take(&mut self.ledger.squashed);
+        if let Some(repository) = self.archive.snapshot.repository().cloned() {
+            let moves = self.new_moves(&repository, calls, !squashed.is_empty());
+            if let Some(head) = moves.last().filter(|_| may_bring) {
+                // A merge that is squashed, or not committed yet, brings the same as any other.
+                let unfinished = repository.merging().into_iter().chain(squashed);
+                let mut imports = self.imports_of(&moves);
+                imports.extend(unfinished.map(|to| self.merge(&head.commit, &to, Way::Visited)));
+                arrivals.extend(imports.iter().flat_map(|it| self.arrivals_of(it, &repository)));
+            }
         }
-        self.follow_head(calls) || !brought.is_empty()
+        self.mark_brought(&arrivals);
+        !arrivals.is_empty()
     }
 
     /// Called before and after the call, which may fetch a branch or delete it.
@@ -52,120 +58,150 @@ impl Worktree<'_> {
     }
 
     pub fn head_moved(&self) -> bool {
-        self.archive
-            .snapshot
-            .repository()
-            .is_some_and(|git| git.head_key() != self.archive.head.stamp)
+        let repository = self.archive.snapshot.repository();
+        repository.is_some_and(|git| git.head_key() != self.archive.head.stamp)
     }
 
-    fn follow_head(&mut self, calls: &[Call]) -> bool {
-        let Some(repository) = self.archive.snapshot.repository().cloned() else { return false };
-        let free_calls: Vec<_> = calls.iter().filter(|call| call.reaches_anywhere()).collect();
-        let busy = &mut self.archive.head.busy;
-        let by_agents = free_calls.iter().filter(|call| call.actor != Actor::Checks);
-        busy.extend(by_agents.clone().map(|call| (call.start, call.end.unwrap_or_else(Time::now))));
-        busy.drain(..busy.len().saturating_sub(MAX_REMEMBERED));
-        self.archive_is_dirty |= by_agents.count() > 0;
+    /// The files of submodules that are checked out as the commit that the turn began on has them.
+    fn submodule_arrivals(&self) -> Vec<Arrival> {
+        if !self.root.join(".gitmodules").exists() {
+            return Vec::new();
+        }
+        let commit = self.archive.head.last_move.split(' ').next().unwrap_or_default();
+        let has_news = |folder: &RelPath| {
+            let mut changes = self.archive.changes.iter();
+            changes.any(|(path, change)| path.starts_with(folder) && !change.is_brought())
+        };
+        let files = git::submodule_files(&self.root, commit, has_news).into_iter();
+        files
+            .filter(|(path, version)| self.archive.version(path) == *version)
+            .map(|(path, after)| Arrival { path, before: None, after, way: Way::Visited })
+            .collect()
+    }
 
-        let (stamp, squashed) = (repository.head_key(), std::mem::take(&mut self.ledger.squashed));
-        if std::mem::replace(&mut self.archive.head.stamp, stamp) == stamp && squashed.is_empty() {
-            return false;
+    /// Where `HEAD` stood at the last scan, then each place that agents have moved it to since.
+    ///
+    /// Empty if that is not known, or if it has not moved and is not `wanted` anyway.
+    fn new_moves(&mut self, repository: &Repository, calls: &[Call], wanted: bool) -> Vec<Move> {
+        let head = &mut self.archive.head;
+        self.archive_is_dirty |= head.note_calls(calls);
+        let stamp = repository.head_key();
+        if std::mem::replace(&mut head.stamp, stamp) == stamp && !wanted {
+            return Vec::new();
         }
         self.archive_is_dirty = true;
-        let mut moves = git::moves(&self.root, if free_calls.is_empty() { 1 } else { MAX_MOVES });
-        let newest = moves.first().map(|newest| newest.key.clone()).unwrap_or_default();
-        let known = std::mem::replace(&mut self.archive.head.last_move, newest);
-        if free_calls.is_empty() {
-            return false;
+        let by_agents = calls.iter().any(Call::reaches_anywhere);
+        let mut moves = git::moves(&self.root, if by_agents { MAX_MOVES } else { 1 });
+        let newest = moves.last().map(|newest| newest.key.clone()).unwrap_or_default();
+        let known = std::mem::replace(&mut head.last_move, newest);
+        if !by_agents {
+            return Vec::new();
         }
-
         // Two moves within a second can read the same: the older one is the one that was seen.
-        let count = moves.iter().rposition(|step| step.key == known);
-        let own = &mut self.archive.head.own_commits;
-        let made =
-            moves[..count.unwrap_or(moves.len())].iter().filter(|step| makes_commit(&step.action));
-        own.extend(made.rev().map(|step| step.commit.clone()));
-        own.drain(..own.len().saturating_sub(MAX_REMEMBERED));
-        let (Some(count), false) = (count, free_calls.iter().any(|call| call.locks_tests)) else {
-            return false;
-        };
-        moves.truncate(count + 1);
-        // A merge that is squashed, or not committed yet, brings the same as any other.
-        let head = moves[0].commit.clone();
-        let parents = [vec![head.clone()], repository.merging(), Vec::from_iter(squashed)].concat();
-        moves.insert(
-            0,
-            Move { key: String::new(), commit: head, parents, action: "merge".to_owned() },
-        );
-        let brought = self.brought_by(&moves, &repository);
-        self.mark_brought(&brought);
-        !brought.is_empty()
+        let start = moves.iter().position(|step| step.key == known);
+        moves[start.map_or(0, |at| at + 1)..].iter().for_each(|step| head.note_move(step));
+        start.map(|at| moves.split_off(at)).unwrap_or_default()
     }
 
-    /// `moves` is newest first, and ends with the place that `HEAD` started from.
-    fn brought_by(&self, moves: &[Move], repository: &Repository) -> BTreeMap<RelPath, Version> {
-        let email = std::cell::LazyCell::new(|| git::own_email(&self.root));
-        // An agent can also commit in another checkout. Only the time and the name give that away.
-        let is_own = |commit: &Commit| {
-            let (head, second) = (&self.archive.head, commit.committed_at);
-            let spans = |(start, end): &(Time, Time)| {
-                let is_after_start = start.seconds() < second
-                    || (start.seconds() == second
-                        && repository.made_at(&commit.id).is_some_and(|made| made >= *start));
-                is_after_start && second <= end.seconds()
-            };
-            head.own_commits.contains(&commit.id)
-                || (head.busy.iter().any(spans) && email.as_ref() == Some(&commit.committer_email))
-        };
-        let mut brought = BTreeMap::new();
-        for pair in moves.windows(2).rev() {
-            let (step, from) = (&pair[0], &pair[1].commit);
-            let sources = if makes_commit(&step.action) {
-                step.parents.get(1..).unwrap_or_default()
-            } else {
-                std::slice::from_ref(&step.commit)
-            };
-            for to in sources.iter().filter(|to| *to != from) {
-                let is_merge = *to != step.commit;
-                let fork = is_merge.then(|| git::merge_base(&self.root, from, to)).flatten();
-                let from = fork.as_ref().unwrap_or(from);
-                // A move back brings files from commits that both sides have.
-                let authors =
-                    git::last_commits(&self.root, &[RECENT_COMMITS, to]).and_then(|mut authors| {
-                        authors.extend(git::last_commits(&self.root, &[&format!("{from}..{to}")])?);
-                        Ok(authors)
-                    });
-                let Ok(authors) = authors else { continue };
-                for (path, _, version) in
-                    git::changed_between(&self.root, from, to).unwrap_or_default()
-                {
-                    let mut way_up = path.ancestors();
-                    if !way_up.find_map(|at| authors.get(&at)).is_some_and(is_own) {
-                        brought.insert(path, version);
-                    }
-                }
+    fn imports_of(&self, moves: &[Move]) -> Vec<Import> {
+        let is_blocked = self.ledger.turns.values().any(|turn| turn.needs_verdict);
+        let mut imports = Vec::new();
+        for pair in moves.windows(2) {
+            let (from, step) = (&pair[0].commit, &pair[1]);
+            let to = &step.commit;
+            if step.parents.len() > 1 && step.makes_commit() {
+                let merged = step.parents.iter().filter(|parent| *parent != from);
+                imports.extend(merged.map(|parent| self.merge(from, parent, Way::Merged)));
+            } else if to != from && (step.replays_commit() || !step.makes_commit()) {
+                let way = match step.only_switches() {
+                    true if is_blocked => Way::Fled,
+                    true => Way::Visited,
+                    false => Way::Merged,
+                };
+                let drops_commits =
+                    step.resets() && git::merge_base(&self.root, from, to).as_ref() == Some(to);
+                imports.push(Import { from: from.clone(), to: to.clone(), way, drops_commits });
             }
         }
-        brought
+        imports
     }
 
-    fn mark_brought(&mut self, brought: &BTreeMap<RelPath, Version>) {
-        let mut unlike = Vec::new();
-        for (path, version) in brought {
-            if let Some(change) = self.archive.changes.get_mut(path) {
-                change.brought = Some(*version);
-                unlike.extend((!change.is_brought() && change.current.is_some()).then_some(path));
-            }
+    fn merge(&self, head: &str, other: &str, way: Way) -> Import {
+        let from = git::merge_base(&self.root, head, other).unwrap_or_else(|| head.to_owned());
+        Import { from, to: other.to_owned(), way, drops_commits: false }
+    }
+
+    fn arrivals_of(&self, import: &Import, repository: &Repository) -> Vec<Arrival> {
+        let Import { from, to, way, drops_commits } = import;
+        // A move back brings files from commits that both sides have.
+        let (Ok(mut authors), Ok(newer)) = (
+            git::last_commits(&self.root, &[RECENT_COMMITS, to]),
+            git::last_commits(&self.root, &[&format!("{from}..{to}")]),
+        ) else {
+            return Vec::new();
+        };
+        authors.extend(newer);
+        let email = LazyCell::new(|| git::own_email(&self.root));
+        let is_own = |path: &RelPath| {
+            let commit = path.ancestors().find_map(|at| authors.get(&at));
+            commit.is_some_and(|it| self.archive.head.is_own(it, repository, || email.as_deref()))
+        };
+        let drops_failed_test = |path: &RelPath| {
+            *drops_commits && self.ledger.failed_tests.iter().any(|test| test.lies_in(path))
+        };
+        let passes = |(path, _, after): &(RelPath, Version, Version)| {
+            self.archive.changes.get(path).is_some_and(|change| {
+                change.approved == *after || !(is_own(path) || drops_failed_test(path))
+            })
+        };
+        let changed = git::changed_between(&self.root, from, to).unwrap_or_default().into_iter();
+        let arrival = |(path, before, after)| Arrival { path, before, after, way: *way };
+        changed.filter(passes).map(arrival).collect()
+    }
+
+    fn mark_brought(&mut self, arrivals: &[Arrival]) {
+        for arrival in arrivals {
+            let Some(mut change) = self.archive.changes.remove(&arrival.path) else { continue };
+            let merged = self.merged(arrival, &change);
+            change.brought = Some(Brought { version: arrival.after, merged, way: arrival.way });
+            self.archive.changes.insert(arrival.path.clone(), change);
         }
+        let paths: BTreeSet<_> = arrivals.iter().map(|arrival| &arrival.path).collect();
+        self.allow_for_filters(&paths);
+        self.archive.changes.retain(|path, change| !(paths.contains(path) && change.is_undone()));
+    }
+
+    /// What git makes of an arrival where the file held approved work that the commits lack.
+    fn merged(&self, arrival: &Arrival, change: &Change) -> Option<Entry> {
+        let ours = change.brought.map_or(change.approved, Brought::with_approved_work)?;
+        let (before, after) = (arrival.before?, arrival.after?);
+        if ours == before || ours == after {
+            return None;
+        }
+        let read = |entry| self.vault.read(&arrival.path, entry);
+        let bytes = diffy::merge_bytes(&read(before)?, &read(ours)?, &read(after)?).ok()?;
+        let id = id_of(&bytes);
+        // Where the state is read-only there is no copy, but the file itself may hold these bytes.
+        let is_at_hand = self.vault.keep_bytes(id, &bytes).is_ok()
+            || change.current.is_some_and(|current| current.id == id);
+        is_at_hand.then_some(Entry { id, ..after })
+    }
+
+    /// Line-ending and other filters make a checked-out file differ from its blob.
+    fn allow_for_filters(&mut self, paths: &BTreeSet<&RelPath>) {
+        let changes = &mut self.archive.changes;
+        let is_unlike = |path: &&RelPath| {
+            changes.get(*path).is_some_and(|it| !it.is_brought() && it.current.is_some())
+        };
+        let unlike: Vec<_> = paths.iter().copied().filter(is_unlike).collect();
         if unlike.is_empty() {
             return;
         }
-        // Line-ending and other filters make a checked-out file differ from its blob.
         for (path, id) in unlike.iter().zip(git::filtered_ids(&self.root, &unlike)) {
-            if let Some(change) = self.archive.changes.get_mut(*path)
-                && change.brought == Some(change.current.map(|entry| Entry { id, ..entry }))
+            if let Some(Change { brought: Some(brought), current, .. }) = changes.get_mut(*path)
+                && brought.version == current.map(|entry| Entry { id, ..entry })
             {
-                change.brought = Some(change.current);
+                brought.version = *current;
             }
         }
     }

@@ -3,6 +3,7 @@
 pub mod blame;
 pub mod booking;
 pub mod calls;
+pub mod commits;
 pub mod imports;
 pub mod outputs;
 pub mod own_files;

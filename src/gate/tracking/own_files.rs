@@ -43,7 +43,7 @@ impl Worktree<'_> {
     pub fn approved_policy(&mut self) -> io::Result<std::result::Result<Policy, Invalid>> {
         let loaded = config::load_from(&|path| match self.disputed(path) {
             Some(change) => {
-                let bytes = change.baseline().and_then(|entry| self.vault.read(path, entry));
+                let bytes = change.in_force().and_then(|entry| self.vault.read(path, entry));
                 bytes.ok_or_else(|| io::ErrorKind::NotFound.into())
             }
             None => config::read_file(&path.under(&self.root)),
@@ -51,26 +51,33 @@ impl Worktree<'_> {
         let files = loaded.as_ref().map_or_else(|invalid| &invalid.files, |policy| &policy.files);
         self.enrol(files.clone())?;
         let approved =
-            |path| self.disputed(path).map_or(self.archive.version(path), Change::baseline);
+            |path| self.disputed(path).map_or(self.archive.version(path), Change::in_force);
         self.ledger.policy_files =
             files.iter().map(|path| (path.clone(), approved(path))).collect();
         Ok(loaded)
     }
 
     fn disputed(&self, path: &RelPath) -> Option<&Change> {
-        let is_own = self.archive.own_files.contains_key(path);
-        self.archive
-            .changes
-            .get(path)
-            .filter(|change| is_own && change.baseline() != change.current)
+        let counts = self.archive.own_files.contains_key(path) || self.is_policy_brought();
+        let change = self.archive.changes.get(path);
+        change.filter(|change| counts && change.in_force() != change.current)
     }
 
-    /// Starts to follow these files. One that the approved policy names is approved as it stands.
+    fn is_policy_brought(&self) -> bool {
+        let mut changes =
+            self.archive.own_files.keys().filter_map(|it| self.archive.changes.get(it));
+        changes.any(|change| change.brought.is_some())
+    }
+
+    /// Starts to follow these files. A human who names one in the policy approves it as it stands.
     fn enrol(&mut self, paths: Vec<RelPath>) -> io::Result<()> {
+        let is_named_by_human = !self.is_policy_brought();
         for path in paths {
             if !self.archive.own_files.contains_key(&path) {
                 let (version, _) = self.look(&path)?;
-                self.archive.changes.remove(&path);
+                if is_named_by_human {
+                    self.archive.changes.remove(&path);
+                }
                 self.archive.own_files.insert(path, version);
                 self.archive_is_dirty = true;
             }

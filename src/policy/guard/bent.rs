@@ -14,6 +14,12 @@ pub struct FailedTest {
     pub file: Option<(RelPath, Version)>,
 }
 
+impl FailedTest {
+    pub fn lies_in(&self, path: &RelPath) -> bool {
+        self.file.as_ref().is_some_and(|(file, _)| file == path)
+    }
+}
+
 /// The named tests among `failures`. Outside the open phase they may fail, or cannot change.
 pub fn failed_tests(
     failures: &[Failure],
@@ -75,7 +81,7 @@ struct Suspect<'a> {
 fn was_bent(judge: &Judge, name: &str, suspect: &Suspect, changes: &Changes) -> bool {
     let &Suspect { path, change, then, whole_file } = suspect;
     let (baseline, now) = (change.baseline(), change.current);
-    if [baseline, change.approved, then].contains(&now) {
+    if [baseline, then].contains(&now) {
         return false;
     }
     let text = |path: &RelPath, version: Version| {

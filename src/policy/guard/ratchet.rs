@@ -13,8 +13,7 @@ pub(super) fn judge(ratchet: &Ratchet, judge: &Judge, changes: &Changes) -> Opti
         Some(Violation { rule: Rule::Ratchet, path: Some(path.clone()), message })
     };
     let counted = changes.iter().filter(|(path, change)| {
-        change.current != change.approved
-            && !change.is_brought()
+        change.current != change.baseline()
             && ratchet.paths.covers(path)
             && !judge.policy.protect.except.covers(path)
     });

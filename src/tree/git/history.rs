@@ -14,24 +14,66 @@ pub struct Move {
     pub key: String,
     pub commit: String,
     pub parents: Vec<String>,
+    /// In seconds.
+    pub authored_at: i64,
+    /// The commit's author, first date and subject, which a rebase keeps.
+    pub origin: String,
     /// What git says it did, such as `commit: Fix the total` or `pull: Fast-forward`.
-    pub action: String,
+    action: String,
 }
 
-/// The latest moves of `HEAD`, newest first.
-pub fn moves(root: &Path, most: usize) -> Vec<Move> {
-    let count = format!("-{most}");
-    let ask =
-        ["log", "-g", &count, "--date=unix", "--no-show-signature", "--format=%H %P%x09%gd%x09%gs"];
-    let parse = |line: &str| {
-        let [commits, _, action] = line.splitn(3, '\t').collect::<Vec<_>>()[..] else {
+impl Move {
+    fn parse(line: &str) -> Option<Self> {
+        let [commits, _, action, origin] = line.splitn(4, '\x01').collect::<Vec<_>>()[..] else {
             return None;
         };
         let mut commits = commits.split_whitespace().map(str::to_owned);
-        let (commit, parents) = (commits.next()?, commits.collect());
-        Some(Move { key: line.to_owned(), commit, parents, action: action.to_owned() })
-    };
-    text(root, &ask).unwrap_or_default().lines().filter_map(parse).collect()
+        Some(Self {
+            key: line.to_owned(),
+            commit: commits.next()?,
+            parents: commits.collect(),
+            authored_at: origin.split(' ').next()?.parse().unwrap_or(0),
+            origin: origin.to_owned(),
+            action: action.to_owned(),
+        })
+    }
+
+    fn command(&self) -> &str {
+        self.action.split(": ").next().unwrap_or_default()
+    }
+
+    /// Whether git made the commit that `HEAD` moved to. Anything unknown counts as made.
+    pub fn makes_commit(&self) -> bool {
+        let (command, detail) = self.action.split_once(": ").unwrap_or((&self.action, ""));
+        let only_moves = self.only_switches()
+            || ["(start)", "(finish)"].iter().any(|step| command.ends_with(step))
+            || (!command.starts_with("commit")
+                && detail.to_lowercase().starts_with("fast-forward"));
+        !only_moves
+    }
+
+    /// Whether `HEAD` went elsewhere, and took nothing into the branch that it was on.
+    pub fn only_switches(&self) -> bool {
+        self.resets()
+            || ["checkout", "clone"].contains(&self.command())
+            || self.command().ends_with("(abort)")
+    }
+
+    pub fn resets(&self) -> bool {
+        self.command() == "reset"
+    }
+
+    /// Whether a rebase made the commit anew, with no conflict and no edit.
+    pub fn replays_commit(&self) -> bool {
+        self.command().ends_with("(pick)")
+    }
+}
+
+/// The latest moves of `HEAD`, oldest first.
+pub fn moves(root: &Path, most: usize) -> Vec<Move> {
+    let (count, format) = (format!("-{most}"), "--format=%H %P%x01%gd%x01%gs%x01%at %ae %s");
+    let log = text(root, &["log", "-g", &count, "--date=unix", "--no-show-signature", format]);
+    log.unwrap_or_default().lines().rev().filter_map(Move::parse).collect()
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
