@@ -27,6 +27,12 @@ impl Context {
     pub fn new(settings: Settings) -> Result<Self> {
         anstream::ColorChoice::from(settings.color).write_global();
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let in_agent = variable("CLAUDECODE").is_some();
+        if in_agent && settings.state_dir.is_relative() {
+            let message =
+                "the state folder is a relative path, which would follow the agent's `cd`";
+            return Err(Error::usage(message, "set VERIFY_STATE_DIR to an absolute path"));
+        }
         Ok(Self {
             cwd: std::env::current_dir().map_err(|error| {
                 let message = format!("cannot read the current folder: {error}");
@@ -34,7 +40,7 @@ impl Context {
             })?,
             settings,
             in_ci: variable("CI").is_some_and(|value| !matches!(&*value, "0" | "false")),
-            in_agent: variable("CLAUDECODE").is_some(),
+            in_agent,
             session: variable("CLAUDE_CODE_SESSION_ID"),
         })
     }

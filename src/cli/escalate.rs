@@ -24,7 +24,16 @@ impl Args {
         if why.is_empty() {
             return Err(Error::usage("the reason is empty", "say what stands in the way"));
         }
-        context.gate().escalate(&context.root()?, context.session.as_deref(), why)?;
+        let gate = context.gate();
+        match (context.root(), &context.session) {
+            // Outside a project there is no inbox to leave word in.
+            (Err(_), Some(session)) => {
+                let mut visit = gate.visit(session, &context.cwd, None, true)?;
+                visit.escalate(why);
+                visit.save()?;
+            }
+            (root, session) => gate.escalate(&root?, session.as_deref(), why)?,
+        }
         say("Escalated. Stop now: the turn will end NOT VERIFIED, and the human will read why.");
         Ok(Exit::Green)
     }

@@ -77,6 +77,15 @@ fn key(step: &Step) -> String {
     format!("{} {}", if step.is_shortened() { "fast" } else { "full" }, step.check.name)
 }
 
+/// Gives a worktree with no history what another knows of its checks, but for their passes.
+pub fn inherit_test_counts(from: &Store, to: &Store) {
+    let mut history = History::read(from);
+    history.0.values_mut().for_each(|past| past.passed_on = None);
+    if !history.0.is_empty() && !to.path(FILE).exists() {
+        let _ = history.save(&to.path(FILE));
+    }
+}
+
 /// Forgets earlier runs, so that a test check may stop reporting a count.
 pub fn forget_history(store: &Store) -> io::Result<()> {
     match fs_err::remove_file(store.path(FILE)) {

@@ -8,34 +8,34 @@ use super::Request;
 use super::environment::ENVIRONMENT;
 use super::plan::Step;
 use crate::policy::Pattern;
-use crate::tree;
+use crate::tree::Inputs;
 
-/// A hash of all that a pass rests on, but for the definition. `None` rules out reuse.
-///
-/// `needs` holds the same for the steps that it needs, which may have built what it reads.
-pub fn grounds(
-    step: &Step,
-    request: &Request,
-    container: Option<&str>,
-    needs: &[u128],
-) -> Option<u128> {
-    let mut globs = step.check.inputs.patterns().iter().flat_map(Pattern::globs);
+/// The step's inputs as they are now. `None` rules out reuse.
+pub fn read_inputs<'a>(step: &Step, request: &Request<'a>) -> Option<Inputs<'a>> {
+    let inputs = &step.check.inputs;
+    let mut globs = inputs.patterns().iter().flat_map(Pattern::globs);
     // A copy that no needed step brings up to date may have lagged behind the inputs.
-    let is_copy = container.and(step.check.container.as_ref()).is_some_and(|one| !one.mounted);
-    if (is_copy && step.needs.is_empty())
+    let is_copy =
+        !request.no_container && step.check.container.as_ref().is_some_and(|one| !one.mounted);
+    if inputs.is_empty()
+        || (is_copy && step.needs.is_empty())
         || globs.any(|glob| passes_through_link(request.root, glob))
     {
         return None;
     }
     let _ = request.store.create();
-    let files = tree::fingerprint(request.root, request.store.folder(), &step.check.inputs).ok()?;
-    if files == 0 {
-        // Globs that match no file would never change.
-        return None;
-    }
+    let files = Inputs::read(request.root, request.store.folder(), inputs).ok()?;
+    // Globs that match no file would never change.
+    (files.fingerprint != 0).then_some(files)
+}
+
+/// A hash of all that a pass rests on, but for the definition.
+///
+/// `needs` holds the same for the steps that it needs, which may have built what it reads.
+pub fn grounds(inputs: &Inputs, container: Option<&str>, needs: &[u128]) -> u128 {
     let surroundings = container.map_or_else(|| ENVIRONMENT.to_string(), String::from);
-    let version = env!("CARGO_PKG_VERSION");
-    Some(xxh3_128(format!("{files} {surroundings} {needs:?} {version}").as_bytes()))
+    let (files, version) = (inputs.fingerprint, env!("CARGO_PKG_VERSION"));
+    xxh3_128(format!("{files} {surroundings} {needs:?} {version}").as_bytes())
 }
 
 /// A scan does not follow a link to a folder, so it would miss the files that `glob` means.

@@ -56,14 +56,11 @@ impl Runner<'_> {
         is_set_up: bool,
     ) -> Option<Done> {
         let check = step.check;
-        let grounds = || {
-            if check.inputs.is_empty() {
-                return None;
-            }
+        let inputs = reuse::read_inputs(step, self.request);
+        let before = inputs.as_ref().and_then(|inputs| {
             let container = self.entry(step).ok()?.map(|entry| entry.id);
-            reuse::grounds(step, self.request, container.as_deref(), needs?)
-        };
-        let before = grounds();
+            Some(reuse::grounds(inputs, container.as_deref(), needs?))
+        });
         if before.is_some() && before == past.passed_on {
             let passed = CheckResult::new(&check.name, check.kind, Status::Passed);
             let result = CheckResult { cached: true, tests_run: past.tests_run, ..passed };
@@ -72,7 +69,8 @@ impl Runner<'_> {
             return None;
         }
         let done = self.with_log(step, past);
-        Some(Done { grounds: before.filter(|_| grounds() == before), ..done })
+        let held_still = inputs.is_some_and(|inputs| inputs.are_untouched().unwrap_or(false));
+        Some(Done { grounds: before.filter(|_| held_still), ..done })
     }
 
     fn with_log(&self, step: &Step, past: Past) -> Done {

@@ -19,12 +19,12 @@ pub use commands::restore::Restored;
 pub use commands::status::Status;
 pub use conversation::examine::Examination;
 pub use conversation::stop::{StopRequest, Stopped};
-pub use conversation::tasks::TaskEnd;
+pub use conversation::tasks::{Running, TaskEnd};
 pub use conversation::visit::Visit;
 pub use error::{Error, Result};
 pub use records::ledger::{Ending, Review, Standing};
 pub use records::runs::{Flaky, Run};
-pub use tracking::tool_call::{Action, CallEnd, ToolCall};
+pub use tracking::tool_call::{Action, CallEnd, Script, ToolCall};
 pub use trial::RunOptions;
 
 use crate::policy::guard::Wiring;
@@ -58,9 +58,10 @@ impl Gate {
         set.unwrap_or_default().with_lock(self.lock_tests)
     }
 
-    /// Whether a conversation that has not ended is in mid-turn at `root`.
+    /// Whether a conversation that has not ended is in mid-turn at `root`, or in a project around it.
     pub fn is_mid_turn(&self, root: &Path) -> bool {
-        self.peek(root).is_some_and(|ledger| ledger.turns.values().any(|turn| !turn.is_orphan))
+        let mut ledgers = root.ancestors().filter_map(|folder| self.peek(folder));
+        ledgers.any(|ledger| ledger.turns.values().any(|turn| !turn.is_orphan))
     }
 
     /// When a hook last saw a tool call or a stop at `root`.

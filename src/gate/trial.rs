@@ -13,7 +13,7 @@ use crate::gate::tracking::booking::Tally;
 use crate::gate::tracking::sync::Depth;
 use crate::gate::{Gate, Result};
 use crate::platform::Time;
-use crate::policy::guard::{Findings, failed_tests, name_some};
+use crate::policy::guard::{Findings, name_some};
 use crate::policy::{Phase, Policy, RelPath, Report, Rule, Violation};
 
 /// Told of each event, with the number of checks in the plan.
@@ -72,7 +72,7 @@ impl Worktree<'_> {
         options: &RunOptions,
         observer: Observer,
     ) -> Result<Trial> {
-        let (before, phase, digest) = (self.findings(policy), self.phase(), self.ledger.digest);
+        let (before, digest) = (self.findings(policy), self.ledger.digest);
         let was_quick =
             self.ledger.calls.iter().any(|call| call.reaches_anywhere() && call.end.is_some());
         let started = Time::now();
@@ -85,9 +85,7 @@ impl Worktree<'_> {
             tally.by_checks.extend(first_writes);
         }
         let written = tally.by_checks;
-        let failures: Vec<_> =
-            report.checks.iter().flat_map(|check| check.failures.clone()).collect();
-        let failed = failed_tests(&failures, phase, |path| self.archive.version(path));
+        self.note_run(policy, &report);
         let disturbed = self.learn_outputs(&written);
         let created = written.iter().filter(|(_, write)| **write == Write::Created);
         let created = created.map(|(path, _)| path.clone()).collect();
@@ -110,7 +108,8 @@ impl Worktree<'_> {
                 .iter_mut()
                 .for_each(|check| check.already_failing = runs.knew_of(check, digest));
         }
-        Ok(Trial { report, started, disturbed, traces: Traces { failed, created } })
+        let traces = Traces { failures: self.ledger.failures.clone(), created };
+        Ok(Trial { report, started, disturbed, traces })
     }
 
     /// Lets other hooks in while the checks run, and books what changes meanwhile to the checks.

@@ -64,6 +64,7 @@ impl Policy {
         [(paths, Guard::Protected), (tests, Guard::Test), (watch, Guard::Watched)]
             .into_iter()
             .find_map(|(set, guard)| set.covers(path).then_some(guard))
+            .or((self.claude.verifier.spec.as_ref() == Some(path)).then_some(Guard::Watched))
             .filter(|_| !except.covers(path))
     }
 }

@@ -10,6 +10,7 @@ pub struct Attempts {
     in_a_row: u32,
     blocked_for_fault: bool,
     escalation: Option<String>,
+    gave_up: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,6 +73,15 @@ impl Attempts {
         self.escalation = Some(why);
     }
 
+    pub fn has_escalated(&self) -> bool {
+        self.escalation.is_some()
+    }
+
+    /// Whether the checks' last verdict ended the turn unverified.
+    pub fn has_given_up(&self) -> bool {
+        self.gave_up
+    }
+
     /// The verdict, if it takes no check to reach it.
     pub fn before_checks(&self, situation: Situation) -> Option<Verdict> {
         match &self.escalation {
@@ -92,6 +102,7 @@ impl Attempts {
             Finding::Red if may_block => Verdict::Block { attempt: self.spent + 1 },
             Finding::Red => Verdict::NotVerified(Cause::BudgetSpent { attempts: self.spent }),
         };
+        self.gave_up = matches!(verdict, Verdict::NotVerified(_));
         if verdict.blocks() {
             self.spent += 1;
             self.in_a_row += 1;

@@ -1,5 +1,6 @@
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use fs_err::os::unix::fs::OpenOptionsExt;
 use xxhash_rust::xxh3::xxh3_128;
@@ -18,15 +19,24 @@ impl Store {
     }
 
     /// The store of the worktree at `root`, which must be canonical.
+    ///
+    /// Linked worktrees come and go under the same names, so each has a store from its birth.
     #[must_use]
     pub fn worktree(&self, root: &Path) -> Self {
-        let key = xxh3_128(root.as_os_str().as_encoded_bytes());
+        let is_linked = root.join(".git").is_file();
+        let birth = is_linked.then(|| root.metadata().and_then(|it| it.created()).ok()).flatten();
+        let age = birth.and_then(|birth| birth.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+        let key = xxh3_128(root.as_os_str().as_encoded_bytes()) ^ age.as_nanos();
         Self::new(self.folder.join("worktrees").join(format!("{key:032x}")))
     }
 
     #[must_use]
     pub fn child(&self, name: &str) -> Self {
         Self::new(self.path(name))
+    }
+
+    pub fn name(&self) -> String {
+        self.folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     pub fn folder(&self) -> &Path {

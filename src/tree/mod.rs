@@ -13,7 +13,7 @@ mod walk;
 
 pub use bytecode::remove_stale_bytecode;
 pub use content::{Sighting, id_of, look_at, write_version};
-pub use fingerprint::{fingerprint, weigh};
+pub use fingerprint::{Inputs, shift};
 pub use reach::{Reach, lies_in_cache};
 pub use snapshot::{Snapshot, decode, encode};
 pub use vault::Vault;

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use crate::engine;
+use crate::gate::records::runs::Runs;
 use crate::gate::records::worktree::{Access, Worktree};
 use crate::gate::tracking::sync::Depth;
 use crate::gate::{Error, Gate, Result};
 use crate::policy::guard::Judge;
-use crate::policy::{Guard, PatternSet, Policy, RelPath, Rule, Version};
+use crate::policy::{Guard, PatternSet, Policy, RelPath, Report, Rule, Version};
 
 /// A guarded change that a human is about to approve. Content that is absent or lost is `None`.
 #[derive(Debug)]
@@ -39,11 +40,9 @@ impl Gate {
         }
         let violations = policy.as_ref().map(|policy| worktree.findings(policy).violations);
         let breaks_ratchet = violations.iter().flatten().any(|broken| broken.rule == Rule::Ratchet);
-        let has_failed_test =
-            |path: &RelPath| worktree.ledger.failed_tests.iter().any(|test| test.lies_in(path));
         for (path, change) in &worktree.archive.changes {
             let is_disputed = |policy: &Policy| {
-                has_failed_test(path)
+                worktree.ledger.failures.has_test_in(path)
                     || worktree.with_judge(policy, |judge| is_guarded(judge, path, breaks_ratchet))
             };
             if is_chosen(path) && (paths.is_some() || policy.as_ref().is_none_or(is_disputed)) {
@@ -60,17 +59,33 @@ impl Gate {
         }
         worktree.archive.changes.retain(|path, _| !is_chosen(path));
         worktree.archive_is_dirty = true;
-        worktree.ledger.failed_tests.retain(|test| {
-            paths.is_some() && !test.file.as_ref().is_some_and(|(path, _)| is_chosen(path))
-        });
-        worktree.ledger.policy_files.clear();
-        let lost = worktree.ledger.lost.take_if(|_| paths.is_none());
-        if paths.is_none() && !dry_run {
-            engine::forget_history(&worktree.store)?;
+        let ledger = &mut worktree.ledger;
+        ledger.policy_files.clear();
+        let lost = ledger.lost.take_if(|_| paths.is_none());
+        for failures in [&mut ledger.failures, &mut ledger.disputed_failures] {
+            failures.tests.retain(|test| !test.file.as_ref().is_some_and(|(at, _)| is_chosen(at)));
+        }
+        if paths.is_none() {
+            (ledger.failures, ledger.disputed_failures) = Default::default();
+            if !dry_run && lacks_count(Runs::read(&worktree.store).latest.as_ref()) {
+                engine::forget_history(&worktree.store)?;
+            }
+        }
+        if worktree.reservations(policy.as_ref()).is_empty()
+            && let Some(ending) = &mut worktree.ledger.last_turn
+            && let Some(standing) = ending.once_accepted.take()
+        {
+            ending.standing = standing;
         }
         worktree.save()?;
         Ok(lost)
     }
+}
+
+/// Whether a test check may be red only since it has stopped reporting a count of tests.
+fn lacks_count(run: Option<&Report>) -> bool {
+    let mut checks = run.into_iter().flat_map(Report::faulty_checks);
+    checks.any(|check| check.is_test && check.tests_run.is_none())
 }
 
 /// Whether a rule could object to a change to `path`.

@@ -17,14 +17,14 @@ impl Gate {
     ) -> Result<T> {
         let mut worktree = Worktree::open(self, root, Access::Write)?;
         let policy = worktree.sync(Depth::Thorough)?.policy?;
-        if !phase.locks_tests() {
+        (worktree.ledger.phase, worktree.ledger.is_armed) = (Some(phase), false);
+        if !worktree.phase().locks_tests() {
             worktree.archive.changes.retain(|_, change| {
                 change.locked = None;
                 !change.is_undone()
             });
             worktree.archive_is_dirty = true;
         }
-        (worktree.ledger.phase, worktree.ledger.is_armed) = (Some(phase), false);
         let rewired = rewire(&policy);
         worktree.save()?;
         Ok(rewired)

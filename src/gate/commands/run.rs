@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::config;
-use crate::gate::records::inbox::{self, News};
+use crate::gate::records::inbox::{self, News, Note};
 use crate::gate::records::runs::{Run, Runs, Tree};
 use crate::gate::records::worktree::{Access, Worktree};
 use crate::gate::tracking::sync::Depth;
@@ -34,8 +34,8 @@ impl Gate {
         }
 
         let policy = view.sync(Depth::Thorough)?.policy?;
-        for traces in inbox::traces(root) {
-            view.ledger.note_failed(traces.failed);
+        for traces in inbox::preview(root, None).filter_map(Note::into_traces) {
+            view.ledger.failures.merge(traces.failures);
             view.mark_outputs(&traces.created);
         }
         let session = agent.unwrap_or_default();

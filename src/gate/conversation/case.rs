@@ -55,27 +55,39 @@ impl Case<'_> {
         if verdict.blocks() && matches!(standing, Standing::NotVerified(_)) {
             self.worktree.ledger.turn(session).needs_verdict = true;
         } else {
-            let notices = examination.report.iter().flat_map(|report| report.notices.clone());
-            self.end_turn(session, standing, notices.collect());
+            let once_accepted = examination.once_accepted();
+            let is_all_that_holds_it = *verdict == Verdict::NotVerified(Cause::NeedsHuman);
+            self.end_turn(
+                session,
+                Ending {
+                    at: Time::now(),
+                    digest: self.worktree.ledger.digest,
+                    standing,
+                    once_accepted: once_accepted.filter(|_| is_all_that_holds_it),
+                    notices: examination.report.iter().flat_map(|it| it.notices.clone()).collect(),
+                },
+            );
         }
     }
 
-    fn end_turn(&mut self, session: &str, standing: Standing, notices: Vec<String>) {
+    fn end_turn(&mut self, session: &str, ending: Ending) {
         let worktree = &mut self.worktree;
         worktree.load_archive();
-        if !matches!(standing, Standing::NotVerified(_)) && !worktree.archive.changes.is_empty() {
+        if !matches!(ending.standing, Standing::NotVerified(_))
+            && !worktree.archive.changes.is_empty()
+        {
             worktree.archive.changes.clear();
             worktree.archive_is_dirty = true;
+            // What is approved here may be another conversation's work, whose human must hear of it too.
+            for turn in worktree.ledger.turns.values_mut() {
+                turn.notices.extend(ending.notices.iter().cloned());
+            }
         }
-        // A failure counts in its own turn only, but a test that was bent waits for the human.
-        let bent = self.policy.iter().flat_map(|policy| worktree.bent_tests(policy));
-        let bent: Vec<_> = bent.map(|(test, _)| test.clone()).collect();
+        if let Ok(policy) = &self.policy {
+            worktree.ledger.disputed_failures = worktree.disputed_failures(policy);
+        }
         worktree.close_turn(session);
-        if worktree.ledger.turns.is_empty() {
-            worktree.ledger.failed_tests = bent;
-        }
-        worktree.ledger.last_turn =
-            Some(Ending { at: Time::now(), digest: worktree.ledger.digest, standing, notices });
+        worktree.ledger.last_turn = Some(ending);
     }
 }
 
@@ -86,8 +98,8 @@ impl Worktree<'_> {
         ledger.turns.remove(session);
         (ledger.is_armed, ledger.changed_in_review, ledger.review) =
             (false, None, ledger.review.take().filter(|review| review.digest == ledger.digest));
-        if ledger.turns.is_empty() && ledger.unapproved == 0 {
-            ledger.failed_tests.clear();
+        if ledger.turns.is_empty() {
+            ledger.failures = ledger.disputed_failures.clone();
         }
     }
 

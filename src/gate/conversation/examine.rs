@@ -7,7 +7,6 @@ use crate::engine::Selection;
 use crate::gate::records::ledger::Standing;
 use crate::gate::records::runs::{Run, Runs, Tree};
 use crate::gate::records::worktree::Worktree;
-use crate::gate::trial::Trial;
 use crate::gate::{Error, Result, RunOptions};
 use crate::policy::guard::name_some;
 use crate::policy::stop::Finding;
@@ -32,6 +31,11 @@ impl Examination {
             Some(Outcome::Green) if self.reservations.is_empty() => Finding::Green,
             Some(Outcome::Green) => Finding::NeedsHuman,
         }
+    }
+
+    /// What would stand but for the reservations, if nothing else is wrong.
+    pub(super) fn once_accepted(&self) -> Option<Standing> {
+        self.report.as_ref().filter(|_| self.finding() == Finding::NeedsHuman).map(Standing::of)
     }
 
     /// What stands if the turn ends now. `other_fault` lies outside this project.
@@ -103,11 +107,7 @@ impl Worktree<'_> {
             let fast = policy.claude.fast_stop && self.phase() != Phase::Red;
             let options =
                 RunOptions { selection: Selection { fast, names: Vec::new() }, ..options.clone() };
-            let mut attempt = || -> Result<Trial> {
-                let mut trial = self.trial(policy, session, true, &options, &mut |_, _| {})?;
-                self.ledger.note_failed(std::mem::take(&mut trial.traces.failed));
-                Ok(trial)
-            };
+            let mut attempt = || self.trial(policy, session, true, &options, &mut |_, _| {});
             let mut trial = attempt()?;
             // The checks passed on a tree that is no longer there.
             if trial.report.outcome() == Outcome::Green && !trial.disturbed.is_empty() {

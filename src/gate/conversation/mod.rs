@@ -3,6 +3,8 @@
 pub mod activity;
 pub mod case;
 pub mod examine;
+pub mod mail;
+pub mod places;
 pub mod review;
 pub mod settings;
 pub mod stop;

@@ -1,7 +1,6 @@
 //! The verifier's verdict, and the tree that it holds for.
 
-use std::path::Path;
-
+use crate::gate::records::inbox::{self, Note};
 use crate::gate::records::ledger::Review;
 use crate::gate::records::worktree::Worktree;
 use crate::gate::tracking::sync::Depth;
@@ -11,33 +10,54 @@ use crate::policy::{Outcome, Policy, Report, Rule, Violation};
 
 impl Visit<'_> {
     pub fn begin_review(&mut self) -> Result<()> {
-        self.in_reviewed_project(|worktree| worktree.ledger.changed_in_review = Some([].into()))
-            .map(drop)
+        self.in_reviewed_projects(|worktree, _| worktree.ledger.changed_in_review = Some([].into()))
     }
 
-    pub fn end_review(&mut self, passed: bool, gaps: String) -> Result<Option<Review>> {
-        self.in_reviewed_project(|worktree| {
-            let ledger = &mut worktree.ledger;
-            let voided_by = name_some(ledger.changed_in_review.take().unwrap_or_default());
-            ledger.review.insert(Review { passed, gaps, voided_by, digest: ledger.digest }).clone()
-        })
+    /// Returns the files that changed while the verifier worked, which void its verdict.
+    pub fn end_review(&mut self, passed: bool, gaps: &str) -> Result<Option<String>> {
+        let mut any_voided_by = None;
+        let session = self.id.clone();
+        self.in_reviewed_projects(|worktree, policy| {
+            if passed && policy.is_some_and(|policy| worktree.awaits_review(&policy)) {
+                worktree.ledger.turn(&session).needs_verdict = true;
+            }
+            let mut changed = worktree.ledger.changed_in_review.take().unwrap_or_default();
+            // The verifier runs the checks too, and they may write a report.
+            let traces = inbox::preview(&worktree.root, None).filter_map(Note::into_traces);
+            for output in traces.flat_map(|traces| traces.created) {
+                changed.remove(&output);
+            }
+            let (voided_by, digest) = (name_some(changed), worktree.ledger.digest);
+            any_voided_by = any_voided_by.take().or_else(|| voided_by.clone());
+            worktree.ledger.review = Some(Review { passed, gaps: gaps.into(), voided_by, digest });
+        })?;
+        Ok(any_voided_by)
     }
 
-    fn in_reviewed_project<T>(
+    /// The project that the agent stands in, and the others in which its turn is open.
+    fn in_reviewed_projects(
         &mut self,
-        act: impl FnOnce(&mut Worktree) -> T,
-    ) -> Result<Option<T>> {
-        let Some(root) = self.main_root().map(Path::to_owned) else { return Ok(None) };
-        let mut worktree = self.open(&root)?;
-        self.enter(&mut worktree);
-        worktree.sync(Depth::Thorough)?;
-        let result = act(&mut worktree);
-        self.close(&mut worktree)?;
-        Ok(Some(result))
+        mut act: impl FnMut(&mut Worktree, Option<Policy>),
+    ) -> Result<()> {
+        self.for_each_project(|worktree, visit| {
+            if visit.main_root() == Some(&worktree.root)
+                || worktree.ledger.turns.contains_key(&visit.id)
+            {
+                visit.enter(worktree);
+                let policy = worktree.sync(Depth::Thorough)?.policy.ok();
+                act(worktree, policy);
+            }
+            Ok(())
+        })
     }
 }
 
 impl Worktree<'_> {
+    /// Whether there is work that no run of the checks can make green without the verifier.
+    pub(super) fn awaits_review(&self, policy: &Policy) -> bool {
+        policy.claude.verifier.required && !self.archive.changes.is_empty()
+    }
+
     /// Holds a green turn that lacks a required `PASS`. `digests` are the tree before and after the checks.
     pub(super) fn weigh_review(&self, policy: &Policy, digests: [u128; 2], report: &mut Report) {
         if report.outcome() != Outcome::Green || report.red_phase {

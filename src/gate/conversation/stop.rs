@@ -4,23 +4,24 @@ use std::path::Path;
 
 use super::case::Case;
 use super::examine::Examination;
-use crate::gate::records::inbox::{self, News};
-use crate::gate::records::ledger::{Actor, Call, Standing, Turn};
-use crate::gate::records::runs::{Run, Runs};
+use super::mail::Mail;
+use super::tasks::Running;
+use crate::config::Invalid;
+use crate::gate::records::ledger::{Call, Turn};
+use crate::gate::records::runs::Runs;
 use crate::gate::records::worktree::Worktree;
 use crate::gate::tracking::sync::Depth;
 use crate::gate::{Result, RunOptions, Visit};
 use crate::platform::Time;
 use crate::policy::stop::{Finding, Limits, Situation, Verdict};
-use crate::policy::{Budget, RelPath, Report};
+use crate::policy::{Budget, Policy};
 
 #[derive(Debug, Clone)]
 pub struct StopRequest {
     pub options: RunOptions,
     /// Run the checks even if the turn changed nothing.
     pub until_green: bool,
-    pub subagent_running: bool,
-    pub shell_running: bool,
+    pub running: Running,
     /// How many blocks in a row the client honours.
     pub blocks_in_a_row: u32,
     /// The client says that a Stop was blocked since the last prompt.
@@ -36,16 +37,8 @@ pub struct Stopped {
     pub examinations: Vec<Examination>,
     /// For the human, from the projects in which the turn changed nothing.
     pub reminders: Vec<String>,
-}
-
-/// What the agent's own commands left for this Stop.
-#[derive(Default)]
-struct Mail {
-    /// A run that a hook saw end green.
-    own_run: Option<(Run, Report)>,
-    escalated: bool,
-    created: Vec<RelPath>,
-    notices: Vec<String>,
+    /// A turn has ended unverified since the human last spoke, so no goal may drive the agent on.
+    pub has_given_up: bool,
 }
 
 impl<'a> Visit<'a> {
@@ -62,7 +55,7 @@ impl<'a> Visit<'a> {
         reminders.extend(no_project);
 
         let needs_verdict = fault.is_some() || cases.iter().any(|case| case.has_work);
-        let situation = Situation { needs_verdict, subagent_running: request.subagent_running };
+        let situation = Situation { needs_verdict, subagent_running: request.running.subagent };
         let policies = cases.iter().filter_map(|case| case.policy.as_ref().ok());
         let budget = policies
             .map(|policy| policy.budget.attempts)
@@ -107,7 +100,8 @@ impl<'a> Visit<'a> {
             }
             self.close(&mut case.worktree)?;
         }
-        Ok(Stopped { verdict, budget, examinations, reminders })
+        let has_given_up = self.conversation.attempts.has_given_up();
+        Ok(Stopped { verdict, budget, examinations, reminders, has_given_up })
     }
 
     fn open_case(
@@ -117,42 +111,21 @@ impl<'a> Visit<'a> {
         reminders: &mut Vec<String>,
     ) -> Result<Option<Case<'a>>> {
         let mut worktree = self.open(root)?;
-        let is_mine = |call: &Call| call.session == self.id;
-        worktree.ledger.adopt_orphans(&self.id);
-        worktree.ledger.end_calls(|call| {
-            let is_delegated = matches!(call.actor, Actor::Subagent | Actor::Verifier);
-            let may_run = (call.in_background && request.shell_running)
-                || (is_delegated && request.subagent_running);
-            is_mine(call) && !may_run
-        });
         let is_home = self.main_root() == Some(root);
-        let is_task = |call: &Call| is_mine(call) && call.in_background && call.end.is_none();
-        if request.shell_running && is_home && !worktree.ledger.calls.iter().any(is_task) {
-            let start = worktree
-                .ledger
-                .last_activity
-                .unwrap_or_default()
-                .max(self.conversation.prompted_at);
-            let task = self.task(&worktree, start);
-            worktree.ledger.calls.push(task);
-        }
-        let has_turn = worktree.ledger.turns.contains_key(&self.id);
-        let may_have_work = worktree.ledger.calls.iter().any(is_mine)
-            || worktree.ledger.turns.get(&self.id).is_some_and(Turn::has_work);
-        let Mail { own_run, escalated, created, notices } = self.read_inbox(&mut worktree)?;
+        worktree.ledger.adopt_orphans(&self.id);
+        self.follow_tasks(&mut worktree, request.running);
+        let turn = worktree.ledger.turns.get(&self.id);
+        let has_turn = turn.is_some();
+        let may_have_work = turn.is_some_and(Turn::has_work)
+            || worktree.ledger.calls.iter().any(|call| call.session == self.id);
+        let Mail { own_run, escalated, created, notices } = self.collect_mail(&mut worktree)?;
+        let escalated = escalated || (is_home && self.conversation.attempts.has_escalated());
         let is_forced = request.until_green && is_home;
 
         if may_have_work || is_forced || escalated {
             self.enter(&mut worktree);
-            // If the checks must run, the scan after them is thorough, and a quick one will do now.
             let ties_to_tree = own_run.is_some() || worktree.ledger.review.is_some() || escalated;
-            let mut policy =
-                worktree.sync(if ties_to_tree { Depth::Sufficient } else { Depth::Quick })?.policy;
-            let is_sure = policy.is_ok() && worktree.ledger.turn(&self.id).has_work();
-            if !ties_to_tree && !is_sure && worktree.ledger.calls.iter().any(Call::reaches_anywhere)
-            {
-                policy = worktree.sync(Depth::Thorough)?.policy;
-            }
+            let policy = worktree.scan_before_checks(&self.id, ties_to_tree)?;
             worktree.mark_outputs(&created);
             worktree.ledger.last_activity = Some(Time::now());
             let has_work = is_forced || worktree.ledger.turn(&self.id).has_work();
@@ -163,46 +136,38 @@ impl<'a> Visit<'a> {
                 }
                 return Ok(Some(Case { worktree, policy, own_run, has_work }));
             }
-            if let Some((run, report)) = own_run {
+            if let Some((mut run, report)) = own_run {
+                run.is_hearsay = policy.is_ok_and(|policy| worktree.awaits_review(&policy));
                 Runs::append(&worktree.store, run, report)?;
             }
         }
-        if (has_turn || may_have_work) && !request.subagent_running {
+        if (has_turn || may_have_work) && !request.running.subagent {
             worktree.close_turn(&self.id);
         }
         reminders.extend(notices);
-        let reminder = worktree.reminder(&self.id);
-        reminders.extend(reminder.map(|why| {
-            format!("nothing changed in this turn; earlier work is NOT VERIFIED ({why})")
+        let place = if is_home { String::new() } else { format!(" in {}", root.display()) };
+        reminders.extend(worktree.reminder(&self.id).map(|why| {
+            format!("nothing changed in this turn; earlier work{place} is NOT VERIFIED ({why})")
         }));
         self.close(&mut worktree)?;
         Ok(None)
     }
+}
 
-    fn read_inbox(&mut self, worktree: &mut Worktree) -> Result<Mail> {
-        let mut mail = Mail::default();
-        let green_call = worktree.ledger.green_call.take();
-        for note in inbox::collect(&worktree.root, &self.id) {
-            match note.news {
-                News::Escalation(why) if note.at >= self.conversation.prompted_at => {
-                    self.conversation.attempts.escalate(why);
-                    mail.escalated = true;
-                }
-                News::Escalation(_) => {}
-                News::Notice(line) => mail.notices.push(line),
-                News::Ran { mut run, report, traces } => {
-                    worktree.ledger.note_failed(traces.failed);
-                    mail.created.extend(traces.created);
-                    let is_witnessed = green_call.is_some_and(|began| began <= run.started);
-                    if is_witnessed && run.standing == Standing::Verified {
-                        mail.own_run = Some((run, *report));
-                    } else {
-                        run.is_hearsay = true;
-                        Runs::append(&worktree.store, run, *report)?;
-                    }
-                }
+impl Worktree<'_> {
+    /// If the checks must run, the scan after them is thorough, and a quick one will do now.
+    fn scan_before_checks(
+        &mut self,
+        session: &str,
+        needs_whole_tree: bool,
+    ) -> Result<std::result::Result<Policy, Invalid>> {
+        if !needs_whole_tree {
+            let policy = self.sync(Depth::Quick)?.policy;
+            let checks_will_run = policy.is_ok() && self.ledger.turn(session).has_work();
+            if checks_will_run || !self.ledger.calls.iter().any(Call::reaches_anywhere) {
+                return Ok(policy);
             }
         }
-        Ok(mail)
+        Ok(self.sync(Depth::Thorough)?.policy)
     }
 }

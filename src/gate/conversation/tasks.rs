@@ -3,9 +3,9 @@
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-use super::activity::resolved;
 use crate::gate::records::ledger::{Actor, Call};
 use crate::gate::records::worktree::Worktree;
+use crate::gate::tracking::links::resolved;
 use crate::gate::{Result, Visit};
 use crate::platform::Time;
 
@@ -21,11 +21,46 @@ pub struct TaskEnd<'a> {
     pub output: Option<&'a Path>,
 }
 
+/// The kinds of task that the client lists at a Stop.
+#[derive(Debug, Clone, Copy)]
+pub struct Running {
+    pub subagent: bool,
+    /// Or anything else that is no subagent.
+    pub shell: bool,
+}
+
 impl Visit<'_> {
+    /// Brings the conversation's calls into line with what still runs at a Stop.
+    pub(super) fn follow_tasks(&self, worktree: &mut Worktree, running: Running) {
+        let is_mine = |call: &Call| call.session == self.id;
+        worktree.ledger.end_calls(|call| {
+            let is_shell = call.in_background && !call.stands_for_subagents();
+            let may_run = (is_shell && running.shell) || (call.is_delegated() && running.subagent);
+            is_mine(call) && !may_run
+        });
+        if self.main_root() != Some(&worktree.root) {
+            return;
+        }
+        let last_activity = worktree.ledger.last_activity.unwrap_or_default();
+        let shell = self.task(worktree, last_activity.max(self.conversation.prompted_at));
+        // What a subagent has done so far, its own calls have told.
+        let subagent = Call { actor: Actor::Subagent, ..self.task(worktree, worktree.floor()) };
+        for (runs, task) in [(running.shell, shell), (running.subagent, subagent)] {
+            let covers_it = |call: &Call| {
+                (call.in_background && call.end.is_none() && is_mine(call))
+                    && call.stands_for_subagents() == task.stands_for_subagents()
+            };
+            if runs && !worktree.ledger.calls.iter().any(covers_it) {
+                worktree.ledger.calls.push(task);
+            }
+        }
+    }
+
     /// What changed before a task's notification is that task's.
     pub fn task_ended(&mut self, end: TaskEnd, cwd: &Path) -> Result<()> {
         let is_it = |call: &Call| Some(call.id.as_str()) == end.call_id;
         self.for_each_project(|worktree, visit| {
+            worktree.ledger.green_call = None;
             let is_its_place = visit.main_root() == Some(&worktree.root);
             if worktree.ledger.calls.iter().any(is_it) {
                 worktree.ledger.end_calls(is_it);
@@ -35,6 +70,7 @@ impl Visit<'_> {
                     worktree.note_failures_in(output, &resolved(cwd))?;
                 }
             } else if is_its_place && worktree.ledger.generation > 0 {
+                worktree.ledger.end_calls(|call| call.session == visit.id && call.is_unseen_task());
                 let task = visit.task(worktree, visit.conversation.prompted_at);
                 worktree.ledger.calls.push(Call { end: Some(Time::now()), ..task });
             }
@@ -43,7 +79,7 @@ impl Visit<'_> {
     }
 
     /// A background task that no hook saw begin.
-    pub(super) fn task(&self, worktree: &Worktree, start: Time) -> Call {
+    fn task(&self, worktree: &Worktree, start: Time) -> Call {
         let locks_tests = worktree.phase().with_lock(self.conversation.lock_tests).locks_tests();
         Call { start, in_background: true, ..Call::new(&self.id, Actor::Agent, locks_tests) }
     }

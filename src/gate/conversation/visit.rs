@@ -1,17 +1,18 @@
 //! One conversation: its budget, its lock and the projects that it has worked in.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::activity::resolved;
 use crate::config::Invalid;
-use crate::gate::records::ledger::{Actor, Call};
+use crate::engine;
+use crate::gate::records::ledger::Call;
 use crate::gate::records::prune::{CONVERSATIONS, DAY};
 use crate::gate::records::worktree::{Access, Worktree};
+use crate::gate::tracking::links::resolved;
 use crate::gate::{Gate, Result};
 use crate::platform::Time;
 use crate::policy::stop::Attempts;
@@ -29,8 +30,8 @@ pub struct Conversation {
     pub lock_tests: bool,
     /// The phase of the project that it started in, for worktrees that have none.
     pub phase: Option<Phase>,
-    /// Each has a snapshot.
-    pub roots: BTreeSet<PathBuf>,
+    /// Each has a snapshot, in the store of that name. A worktree that is made anew gets another.
+    pub roots: BTreeMap<PathBuf, String>,
 }
 
 impl Record for Conversation {
@@ -105,7 +106,7 @@ impl<'a> Visit<'a> {
         let others = self
             .home
             .iter()
-            .chain(&self.conversation.roots)
+            .chain(self.conversation.roots.keys())
             .filter(|root| Some(*root) != self.here.as_ref());
         let others: BTreeSet<_> = others.filter(|root| root.is_dir()).collect();
         self.here.iter().chain(others).cloned().collect()
@@ -113,9 +114,9 @@ impl<'a> Visit<'a> {
 
     pub(super) fn open(&mut self, root: &Path) -> Result<Worktree<'a>> {
         let mut worktree = Worktree::open(self.gate, root, Access::Write)?;
-        if self.is_lost
-            || (self.conversation.roots.contains(root) && worktree.ledger.generation == 0)
-        {
+        let is_new = worktree.ledger.generation == 0;
+        let was_known = self.conversation.roots.get(root) == Some(&worktree.store.name());
+        if self.is_lost || (is_new && was_known) {
             worktree.lose("no record of this conversation is left".to_owned());
             worktree.ledger.turn(&self.id).needs_verdict = true;
         }
@@ -127,6 +128,9 @@ impl<'a> Visit<'a> {
 
     /// Opens the turn in `worktree`, under the conversation's phase and lock.
     pub(super) fn enter(&self, worktree: &mut Worktree) {
+        if let Some(home) = self.home.as_ref().filter(|_| worktree.ledger.generation == 0) {
+            engine::inherit_test_counts(&self.gate.store.worktree(home), &worktree.store);
+        }
         worktree.ledger.adopt_orphans(&self.id);
         worktree.ledger.phase = worktree.ledger.phase.or(self.conversation.phase);
         worktree.ledger.turn(&self.id).locks_tests |= self.conversation.lock_tests;
@@ -136,14 +140,14 @@ impl<'a> Visit<'a> {
     pub(super) fn close(&mut self, worktree: &mut Worktree) -> Result<()> {
         worktree.release()?;
         if worktree.ledger.generation > 0 {
-            self.conversation.roots.insert(worktree.root.clone());
+            self.conversation.roots.insert(worktree.root.clone(), worktree.store.name());
         }
         Ok(())
     }
 
     pub(super) fn for_each_project(
         &mut self,
-        change: impl Fn(&mut Worktree, &Self) -> Result<()>,
+        mut change: impl FnMut(&mut Worktree, &Self) -> Result<()>,
     ) -> Result<()> {
         for root in self.roots() {
             let mut worktree = self.open(&root)?;
@@ -173,6 +177,11 @@ impl<'a> Visit<'a> {
         Ok(Some((policy, phase)))
     }
 
+    /// The next Stop ends the turn unverified.
+    pub fn escalate(&mut self, why: String) {
+        self.conversation.attempts.escalate(why);
+    }
+
     /// Refills the budget. Calls that never reported their end are over.
     pub fn human_prompt(&mut self) -> Result<()> {
         let now = Time::now();
@@ -180,12 +189,13 @@ impl<'a> Visit<'a> {
         self.conversation.prompted_at = Time::exact_floor(&self.lock);
         self.for_each_project(|worktree, visit| {
             let ledger = &mut worktree.ledger;
-            // A subagent may still be at work in the background.
-            let is_over = |call: &Call| {
-                !call.in_background && matches!(call.actor, Actor::Agent | Actor::Checks)
-            };
+            let is_mine = |call: &Call| call.session == visit.id && call.end.is_none();
+            let has_subagents =
+                ledger.calls.iter().any(|it| is_mine(it) && it.stands_for_subagents());
+            let goes_on =
+                |call: &Call| call.in_background || (call.is_delegated() && has_subagents);
             ledger.end_abandoned_calls();
-            ledger.end_calls(|call| call.session == visit.id && is_over(call));
+            ledger.end_calls(|call| call.session == visit.id && !goes_on(call));
             (ledger.is_armed, ledger.green_call) = (false, None);
             for turn in ledger.turns.values_mut() {
                 turn.is_orphan |= now.since(turn.opened_at) > DAY;

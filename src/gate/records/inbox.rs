@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::failures::Failures;
 use super::prune::DAY;
 use super::runs::Run;
 use crate::platform::Time;
-use crate::policy::guard::FailedTest;
 use crate::policy::{RelPath, Report, WORK_FOLDER};
 use crate::state::{Record, work_folder};
 
@@ -38,7 +38,7 @@ pub enum News {
 /// What the guard needs to know of a run.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Traces {
-    pub failed: Vec<FailedTest>,
+    pub failures: Failures,
     pub created: Vec<RelPath>,
 }
 
@@ -53,24 +53,32 @@ pub fn post(root: &Path, session: Option<&str>, news: News) -> io::Result<()> {
         .save(&work_folder(root, FOLDER)?.join(name))
 }
 
-/// Those of the agent's own runs since the last Stop.
-pub fn traces(root: &Path) -> impl Iterator<Item = Traces> {
-    read(root).filter_map(|(_, note)| match note?.news {
-        News::Ran { traces, .. } => Some(traces),
-        _ => None,
-    })
+impl Note {
+    pub fn into_traces(self) -> Option<Traces> {
+        if let News::Ran { traces, .. } = self.news { Some(traces) } else { None }
+    }
+
+    fn is_for(&self, session: &str) -> bool {
+        self.session.as_ref().is_none_or(|own| own == session) || Time::now().since(self.at) > DAY
+    }
+}
+
+/// The notes for `session`, or for anyone, oldest first. They stay in the inbox.
+pub fn preview(root: &Path, session: Option<&str>) -> impl Iterator<Item = Note> + use<> {
+    let notes = read(root).filter_map(|(_, note)| note);
+    let mut notes: Vec<_> = notes.filter(|note| session.is_none_or(|id| note.is_for(id))).collect();
+    notes.sort_by_key(|note| note.at);
+    notes.into_iter()
 }
 
 /// Takes the notes for `session` out of the inbox, oldest first.
 pub fn collect(root: &Path, session: &str) -> Vec<Note> {
-    let is_anothers = |note: &Note| {
-        note.session.as_ref().is_some_and(|other| other != session)
-            && Time::now().since(note.at) < DAY
-    };
     let mut notes = Vec::new();
-    for (path, note) in read(root).filter(|(_, note)| !note.as_ref().is_some_and(is_anothers)) {
-        let _ = std::fs::remove_file(path);
-        notes.extend(note);
+    for (path, note) in read(root) {
+        if note.as_ref().is_none_or(|note| note.is_for(session)) {
+            let _ = std::fs::remove_file(path);
+            notes.extend(note);
+        }
     }
     notes.sort_by_key(|note| note.at);
     notes

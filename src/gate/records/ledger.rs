@@ -7,13 +7,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::failures::Failures;
 use crate::platform::Time;
-use crate::policy::guard::FailedTest;
 use crate::policy::{Mode, Phase, RelPath, Report, Version};
 use crate::state::{Record, Store, Unreadable};
 
 const FILE: &str = "ledger.json";
-const MAX_FAILED_TESTS: usize = 200;
 /// No client lets a foreground call run this long; the one that made it must have died.
 const LONGEST_CALL: Duration = Duration::from_secs(20 * 60);
 const LONGEST_RUN: Duration = Duration::from_secs(2 * 60 * 60);
@@ -48,7 +47,9 @@ pub struct Ledger {
     pub last_activity: Option<Time>,
     /// When a call that printed `OK verify` began, if no other has begun since.
     pub green_call: Option<Time>,
-    pub failed_tests: Vec<FailedTest>,
+    pub failures: Failures,
+    /// Those that outlive their turn, since only the human can say that they were rightly ended.
+    pub disputed_failures: Failures,
     pub review: Option<Review>,
     /// What changed since the verifier began, while it is at work.
     pub changed_in_review: Option<BTreeSet<RelPath>>,
@@ -133,6 +134,8 @@ pub struct Ending {
     pub at: Time,
     pub digest: u128,
     pub standing: Standing,
+    /// What stands once the human has cleared the reservations, if they are all that is wrong.
+    pub once_accepted: Option<Standing>,
     pub notices: Vec<String>,
 }
 
@@ -192,6 +195,19 @@ impl Call {
 
     pub fn reaches_anywhere(&self) -> bool {
         self.target == Target::Anywhere
+    }
+
+    pub fn is_delegated(&self) -> bool {
+        matches!(self.actor, Actor::Subagent | Actor::Verifier)
+    }
+
+    /// Whether it stands for tasks that the client listed, and that no hook saw begin.
+    pub fn is_unseen_task(&self) -> bool {
+        self.in_background && self.id.is_empty()
+    }
+
+    pub fn stands_for_subagents(&self) -> bool {
+        self.is_unseen_task() && self.is_delegated()
     }
 
     /// Whether no hook saw it end, so that it may well have covered a change of the human's.
@@ -260,14 +276,6 @@ impl Ledger {
             turn.notices.append(&mut orphan.notices);
             for call in self.calls.iter_mut().filter(|call| call.session == former) {
                 session.clone_into(&mut call.session);
-            }
-        }
-    }
-
-    pub fn note_failed(&mut self, tests: impl IntoIterator<Item = FailedTest>) {
-        for test in tests {
-            if !self.failed_tests.contains(&test) && self.failed_tests.len() < MAX_FAILED_TESTS {
-                self.failed_tests.push(test);
             }
         }
     }

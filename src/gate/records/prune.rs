@@ -26,8 +26,10 @@ impl Gate {
             let _ = std::fs::remove_dir_all(folder);
         }
         for folder in old_in(&self.store, "worktrees") {
+            let is_gone =
+                |root: &Path| !root.exists() || self.store.worktree(root).folder() != folder;
             let ledger = Ledger::read(&Store::new(folder.clone()));
-            if ledger.is_ok_and(|ledger| ledger.is_none_or(|ledger| !ledger.root.exists())) {
+            if ledger.is_ok_and(|ledger| ledger.is_none_or(|ledger| is_gone(&ledger.root))) {
                 let _ = std::fs::remove_dir_all(folder);
             }
         }
@@ -55,8 +57,9 @@ impl Worktree<'_> {
             versions.extend([change.approved, change.locked.flatten()]);
             versions.extend(change.brought.iter().flat_map(|it| [it.version, it.merged]));
         }
-        versions
-            .extend(self.ledger.failed_tests.iter().filter_map(|test| Some(test.file.as_ref()?.1)));
+        versions.extend(
+            self.ledger.failures.tests.iter().filter_map(|test| Some(test.file.as_ref()?.1)),
+        );
         versions.extend(self.ledger.glimpses.iter().map(|glimpse| glimpse.version));
         let mut needed: HashSet<_> = versions.into_iter().flatten().map(|entry| entry.id).collect();
         self.archive.snapshot.each_file(&mut |_, entry| _ = needed.insert(entry.id));

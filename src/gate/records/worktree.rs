@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::archive::Archive;
 use super::ledger::Ledger;
+use super::marker::Marker;
 use crate::gate::{Gate, Result};
 use crate::platform::Time;
 use crate::policy::Phase;
@@ -67,6 +68,7 @@ impl<'a> Worktree<'a> {
         // A state folder that is out of reach holds nothing that could have been lost.
         let damage =
             read.as_ref().err().filter(|error| error.path.exists()).map(ToString::to_string);
+        let is_missing = !matches!(read, Ok(Some(_)));
         let fresh = || Ledger { root: self.root.clone(), ..Ledger::default() };
         self.stored = read.ok().flatten().unwrap_or_else(fresh);
         self.ledger = self.stored.clone();
@@ -75,6 +77,13 @@ impl<'a> Worktree<'a> {
         }
         if let Some(cause) = damage {
             self.lose(cause);
+        }
+        if is_missing && self.access == Access::Write {
+            if Marker::AgentsWork.is_set(&self.root, &self.store) {
+                self.lose("it was removed while an agent's work was unverified".to_owned());
+            }
+            self.ledger.phase =
+                Marker::GreenPhase.is_set(&self.root, &self.store).then_some(Phase::Green);
         }
         Ok(())
     }
@@ -139,6 +148,7 @@ impl<'a> Worktree<'a> {
         }
         if self.ledger != self.stored {
             self.ledger.write(&self.store)?;
+            Marker::update(&self.root, &self.store, &self.stored, &self.ledger);
             self.stored = self.ledger.clone();
         }
         for file in &outdated {

@@ -15,7 +15,12 @@ pub struct Blame<'a> {
 pub fn blame<'a>(change: &Difference, calls: &'a [Call], sentinels: &[RelPath]) -> Blame<'a> {
     let mut blame = Blame::default();
     let times = || [&change.when].into_iter().chain(&change.arrival);
-    for call in calls {
+    let was_deleted = change.after.is_none()
+        && matches!(&change.when, When::InFolder(folder, _) if Some(folder) == change.path.parent().as_ref());
+    // A call that left the file as it was cannot have deleted it, whatever else it did to the folder.
+    let left_in_place =
+        |call: &Call| was_deleted && !may_have_touched(call, &change.path, sentinels);
+    for call in calls.iter().filter(|call| !left_in_place(call)) {
         if times()
             .any(|when| could_have(call, &change.path, when, sentinels) && was_running(call, when))
         {
@@ -39,12 +44,14 @@ fn could_have(call: &Call, path: &RelPath, when: &When, sentinels: &[RelPath]) -
     };
     let reaches = match &call.target {
         Target::File(file) => file == path && matches!(when, When::At(_)),
-        Target::Anywhere => {
-            let bit = || sentinels.iter().position(|sentinel| sentinel == witness);
-            call.touched.is_none_or(|touched| bit().is_none_or(|at| touched >> at & 1 == 1))
-        }
+        Target::Anywhere => may_have_touched(call, witness, sentinels),
     };
     call.start <= time.at_latest() && reaches
+}
+
+fn may_have_touched(call: &Call, path: &RelPath, sentinels: &[RelPath]) -> bool {
+    let bit = || sentinels.iter().position(|sentinel| sentinel == path);
+    call.touched.is_none_or(|touched| bit().is_none_or(|at| touched >> at & 1 == 1))
 }
 
 /// A folder's time is only that of its last change, so it clears no call that had ended by then.

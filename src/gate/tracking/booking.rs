@@ -7,7 +7,7 @@ use crate::gate::records::ledger::{Actor, Call};
 use crate::gate::records::runs::{Write, Writes};
 use crate::gate::records::worktree::Worktree;
 use crate::policy::{Change, Guard, Policy};
-use crate::tree::{Difference, When, weigh};
+use crate::tree::{Difference, When, shift};
 
 /// How many of the human's files a turn remembers, to name them at its end.
 const MAX_SAVED_BY_HUMAN: usize = 100;
@@ -73,7 +73,10 @@ impl Worktree<'_> {
         if before == after {
             return;
         }
-        let shift = weigh(path, *after).wrapping_sub(weigh(path, *before));
+        if blame.culprits.is_empty() && self.gate.wiring.settings.contains(&path.as_str()) {
+            return self.approve_settings(&step);
+        }
+        let shift = shift(path, *before, *after);
         self.ledger.digest = self.ledger.digest.wrapping_add(shift);
         if (by(Actor::Verifier) || self.ledger.changed_in_review.is_some())
             && !self.archive.outputs.contains(path)
@@ -97,12 +100,13 @@ impl Worktree<'_> {
         let untouched = || Change { approved: *before, ..Change::default() };
         let change = self.archive.changes.entry(path.clone()).or_insert_with(untouched);
         change.current = *after;
+        change.is_output |= self.archive.outputs.contains(path);
         let ended_before =
             |call: &Call| matches!(step.when, When::InFolder(_, time) if call.is_over(time));
         change.is_doubtful =
             blame.culprits.iter().all(|call| call.is_open_ended() || ended_before(call));
         if blame.culprits.iter().any(|call| call.locks_tests)
-            && policy.is_some_and(|policy| policy.guard(path) == Some(Guard::Test))
+            && policy.is_none_or(|policy| policy.guard(path) == Some(Guard::Test))
         {
             change.locked.get_or_insert(*before);
         }
@@ -111,25 +115,21 @@ impl Worktree<'_> {
         }
     }
 
-    fn approve_for_human(&mut self, step: &Difference) {
-        // The client writes its settings by itself, which approves nothing else in them.
-        if self.gate.wiring.settings.contains(&step.path.as_str()) {
-            let weakens = |change: &Change| {
-                self.with_judge(&Policy::default(), |judge| judge.weakening(&step.path, change))
-                    .is_some()
-            };
-            if let Some(change) =
-                self.archive.changes.get(&step.path).filter(|change| weakens(change)).cloned()
-            {
-                self.archive
-                    .changes
-                    .insert(step.path.clone(), Change { current: step.after, ..change });
-            } else {
-                self.archive.changes.remove(&step.path);
-            }
-            return;
+    /// The client saves permissions by itself. That changes no verdict, and approves nothing else.
+    fn approve_settings(&mut self, step: &Difference) {
+        let Some(change) = self.archive.changes.remove(&step.path) else { return };
+        let policy = Policy::default();
+        if self.with_judge(&policy, |judge| judge.weakening(&step.path, &change)).is_some() {
+            let change = Change { current: step.after, ..change };
+            self.archive.changes.insert(step.path.clone(), change);
         }
+    }
+
+    fn approve_for_human(&mut self, step: &Difference) {
         self.archive.changes.remove(&step.path);
+        // If a check now passes with fewer tests, this may be why.
+        let changes = &self.archive.changes;
+        self.ledger.failures.checks.retain(|check| check.reservation(changes).is_some());
         let (When::At(time) | When::InFolder(_, time)) = step.when else { return };
         for turn in self.ledger.turns.values_mut() {
             if time >= turn.opened_at && turn.saved_by_human.len() < MAX_SAVED_BY_HUMAN {

@@ -6,9 +6,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::booking::Tally;
+use super::links::has_hard_links;
 use super::own_files::when_gone;
 use super::sentinels;
 use super::sync::Depth;
+use crate::gate::records::failures::Failures;
 use crate::gate::records::ledger::{Call, Glimpse, Ledger, Target};
 use crate::gate::records::worktree::Worktree;
 use crate::gate::{CallEnd, Result, ToolCall};
@@ -34,8 +36,11 @@ impl Worktree<'_> {
                 return Ok(Some(why));
             }
             self.glimpse(&path)?;
-            call.target = Target::File(path);
-        } else if !self.ledger.is_armed || self.human_was_here() {
+            if !has_hard_links(&path.under(&self.root)) {
+                call.target = Target::File(path);
+            }
+        }
+        if call.reaches_anywhere() && (!self.ledger.is_armed || self.human_was_here()) {
             self.arm()?;
         }
         self.ledger.calls.push(Call { start: self.floor(), ..call });
@@ -100,12 +105,13 @@ impl Worktree<'_> {
             self.ledger.calls.push(call);
             return Ok(());
         }
-        // There is no snapshot from before the call: the last commit has to stand in for it.
+        // There is no snapshot from before the call: a commit has to stand in for it.
         let synced = self.sync(Depth::Thorough)?;
         let is_recent = |seen: &Difference| matches!(seen.when, When::Earlier(time) if time.at_latest() >= call.start);
         self.ledger.turn(&call.session).needs_verdict |=
             synced.tally.by_human.iter().any(is_recent);
-        for (path, before) in git::changed_since(&self.root, "HEAD").unwrap_or_default() {
+        let commit = git::first_checkout(&self.root, call.start).unwrap_or_else(|| "HEAD".into());
+        for (path, before) in git::changed_since(&self.root, &commit).unwrap_or_default() {
             let seen = look_at(&path.under(&self.root), false)?;
             let when = seen
                 .map_or_else(|| when_gone(&self.root, &path), |(seen, _)| When::At(seen.changed));
@@ -146,8 +152,19 @@ impl Worktree<'_> {
         let check = Check::new("", Command::Shell(String::new()));
         let site = Site { root: &self.root, dir: &dir, container_root: None };
         let failures = reason::read(output, &check, true, site)?.failures;
-        let failed = failed_tests(&failures, self.phase(), |path| self.glimpse(path).ok()?);
-        self.ledger.note_failed(failed);
+        let tests = failed_tests(&failures, self.phase(), |path| self.glimpse(path).ok()?);
+        self.note_failures(Failures { tests, ..Failures::default() })
+    }
+
+    pub fn note_failures(&mut self, failures: Failures) -> Result<()> {
+        if failures.tests.iter().any(|test| !self.ledger.failures.tests.contains(test)) {
+            // What git brought in before the failure must be on the books before it is undone.
+            self.load_archive();
+            if self.head_moved() {
+                self.sync(Depth::Thorough)?;
+            }
+        }
+        self.ledger.failures.merge(failures);
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use super::commits::RECENT_COMMITS;
+use crate::gate::Action;
 use crate::gate::records::ledger::Call;
 use crate::gate::records::worktree::Worktree;
 use crate::policy::{Brought, Change, Entry, RelPath, Version, Way};
@@ -52,8 +53,9 @@ impl Worktree<'_> {
     }
 
     /// Called before and after the call, which may fetch a branch or delete it.
-    pub fn note_squashed(&mut self, revisions: &[String]) {
-        let commits = revisions.iter().filter_map(|name| git::resolve(&self.root, name).ok());
+    pub fn note_squashed(&mut self, action: Action) {
+        let Action::Free(script) = action else { return };
+        let commits = script.squashes.iter().filter_map(|name| git::resolve(&self.root, name).ok());
         self.ledger.squashed.extend(commits);
     }
 
@@ -146,9 +148,8 @@ impl Worktree<'_> {
             let commit = path.ancestors().find_map(|at| authors.get(&at));
             commit.is_some_and(|it| self.archive.head.is_own(it, repository, || email.as_deref()))
         };
-        let drops_failed_test = |path: &RelPath| {
-            *drops_commits && self.ledger.failed_tests.iter().any(|test| test.lies_in(path))
-        };
+        let drops_failed_test =
+            |path: &RelPath| *drops_commits && self.ledger.failures.has_test_in(path);
         let passes = |(path, _, after): &(RelPath, Version, Version)| {
             self.archive.changes.get(path).is_some_and(|change| {
                 change.approved == *after || !(is_own(path) || drops_failed_test(path))

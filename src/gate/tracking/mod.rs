@@ -5,6 +5,7 @@ pub mod booking;
 pub mod calls;
 pub mod commits;
 pub mod imports;
+pub mod links;
 pub mod outputs;
 pub mod own_files;
 pub mod sentinels;

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use super::links::guard_link_targets;
 use super::sync::Depth;
 use crate::config::{self, Invalid};
 use crate::gate::Result;
@@ -21,7 +22,9 @@ impl Worktree<'_> {
         if !self.ledger.policy_files.is_empty()
             && self.ledger.policy_files.iter().all(is_as_approved)
         {
-            return Ok(config::load(&self.root));
+            return Ok(
+                config::load(&self.root).map(|policy| guard_link_targets(&self.root, policy))
+            );
         }
         Ok(self.sync(Depth::Sufficient)?.policy)
     }
@@ -54,7 +57,7 @@ impl Worktree<'_> {
             |path| self.disputed(path).map_or(self.archive.version(path), Change::in_force);
         self.ledger.policy_files =
             files.iter().map(|path| (path.clone(), approved(path))).collect();
-        Ok(loaded)
+        Ok(loaded.map(|policy| guard_link_targets(&self.root, policy)))
     }
 
     fn disputed(&self, path: &RelPath) -> Option<&Change> {

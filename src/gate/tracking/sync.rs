@@ -6,7 +6,7 @@ use super::booking::Tally;
 use super::sentinels;
 use crate::config::Invalid;
 use crate::gate::Result;
-use crate::gate::records::ledger::{Call, Target};
+use crate::gate::records::ledger::{Call, Target, Turn};
 use crate::gate::records::runs::Runs;
 use crate::gate::records::worktree::{Access, Worktree};
 use crate::platform::Time;
@@ -57,7 +57,9 @@ impl Worktree<'_> {
         let thorough = depth == Depth::Thorough
             || runs.has_unplaced()
             || (had_free_calls && (depth == Depth::Sufficient || self.head_moved()));
-        let freeze_rules = self.ledger.is_armed || had_free_calls;
+        let freeze_rules = self.ledger.is_armed
+            || had_free_calls
+            || self.ledger.turns.values().any(Turn::has_work);
         let survey = Survey { reach: &reach, wanted: &wanted, thorough, freeze_rules };
         let mut scan = self.archive.snapshot.scan(&self.root, survey)?;
         if self.archive.snapshot.is_damaged() {

@@ -1,6 +1,6 @@
 //! What the gate is told of a tool call.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(Debug, Clone, Copy)]
@@ -10,20 +10,28 @@ pub struct ToolCall<'a> {
     pub by_subagent: bool,
     pub by_verifier: bool,
     pub in_background: bool,
-    /// The revisions that it merges with `--squash`.
-    pub squashes: &'a [String],
 }
 
 #[derive(Debug, Clone, Copy)]
 pub enum Action<'a> {
     /// Writes this file and no other.
     Edit(&'a Path),
-    /// May write anywhere. The text is the command, if there is one.
-    Free(&'a str),
+    /// May write anywhere.
+    Free(&'a Script<'a>),
     /// Takes the agent into or out of a worktree.
     Move,
     /// Writes nothing.
     Look,
+}
+
+/// What is known of a shell command. For other tools it is empty.
+#[derive(Debug, Default)]
+pub struct Script<'a> {
+    pub text: &'a str,
+    /// The folders that it may work in, beside the current one.
+    pub folders: Vec<PathBuf>,
+    /// The revisions that it merges with `--squash`.
+    pub squashes: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]

@@ -3,9 +3,11 @@
 mod bent;
 mod moved;
 mod ratchet;
+pub mod silenced;
 mod test_source;
 
 pub use bent::{FailedTest, bent_tests, failed_tests};
+pub use silenced::FailedCheck;
 
 use super::{Change, Changes, Contents, Guard, Phase, Policy, RelPath, Rule, Version, Violation};
 

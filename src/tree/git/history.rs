@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 
 use super::{git, output, text};
+use crate::platform::{Node, Stat, Time};
 use crate::policy::RelPath;
 
 /// One line of the log of `HEAD`.
@@ -74,6 +75,14 @@ pub fn moves(root: &Path, most: usize) -> Vec<Move> {
     let (count, format) = (format!("-{most}"), "--format=%H %P%x01%gd%x01%gs%x01%at %ae %s");
     let log = text(root, &["log", "-g", &count, "--date=unix", "--no-show-signature", format]);
     log.unwrap_or_default().lines().rev().filter_map(Move::parse).collect()
+}
+
+/// The commit that the worktree around `root` began on, if `git worktree add` made it after `since`.
+pub fn first_checkout(root: &Path, since: Time) -> Option<String> {
+    let link = root.ancestors().find_map(|folder| Stat::of(&folder.join(".git"), false).ok()?)?;
+    let is_new = link.node != Node::Folder && link.changed.at_latest() >= since;
+    let first = is_new.then(|| moves(root, i32::MAX as usize).into_iter().next())??;
+    Some(first.commit)
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

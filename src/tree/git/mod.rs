@@ -14,7 +14,9 @@ pub use blobs::Blobs;
 pub(super) use blobs::stored_blobs;
 pub use diff::{changed_between, changed_since, filtered_ids, submodule_files};
 pub use excludes::{exclude, is_ignored};
-pub use history::{Commit, Move, is_shallow, last_commits, merge_base, moves, own_email, resolve};
+pub use history::{
+    Commit, Move, first_checkout, is_shallow, last_commits, merge_base, moves, own_email, resolve,
+};
 pub use repository::Repository;
 pub use tracked::Tracked;
 

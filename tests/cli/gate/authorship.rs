@@ -129,3 +129,12 @@ fn among_many_newer_files_a_tests_author_is_still_known() {
     client.bash("touch tests/new");
     client.stop().exits(0).says("changed by you in mid-turn: tests/old");
 }
+
+#[test]
+fn a_preset_outside_the_project_is_not_the_agents_to_edit() {
+    let client = Client::new("");
+    let extend =
+        "echo '[budget]' > ../team.toml; sed -i '1i extends = [\"../team.toml\"]' verify.toml";
+    client.sh(extend).exits(0);
+    client.write_tool("../team.toml", "").exits(2).says("../team.toml is protected");
+}

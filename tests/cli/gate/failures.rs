@@ -147,3 +147,10 @@ fn a_report_that_the_checks_rewrite_costs_one_more_run_once() {
         client.verify(&["status"]).exits(0);
     }
 }
+
+#[test]
+fn a_relative_state_folder_is_refused() {
+    let client = Client::new("");
+    let hook = "VERIFY_STATE_DIR=state verify hook claude";
+    client.hook_through(hook, "Stop", json!({})).exits(2).says("a relative path");
+}

@@ -88,3 +88,15 @@ fn a_test_that_failed_in_the_background_and_then_changed_needs_the_human() {
     client.bash(WEAKEN);
     client.stop().exits(0).says("NOT VERIFIED").says("test_total");
 }
+
+#[test]
+fn an_interrupted_subagents_call_ends_at_the_next_prompt() {
+    let client = Client::new("");
+    let mut call = client.call("Bash", &json!({"command": "make"}));
+    call["agent_id"] = "a".into();
+    client.hook("PreToolUse", call).exits(0);
+    client.prompt();
+    client.sh("sleep 0.02; echo '# reviewed' >> check.sh").exits(0);
+    client.bash(TWEAK);
+    client.stop().exits(0).says("OK verify");
+}

@@ -61,3 +61,43 @@ fn another_subagents_pass_does_not_count() {
     );
     client.stop().exits(2);
 }
+
+#[test]
+fn a_pass_does_not_cover_what_the_human_saves_afterwards() {
+    let client = Client::new(REQUIRED);
+    client.bash(TWEAK);
+    review(&client, "true", "VERDICT: PASS").exits(0);
+    client.sh("mkdir docs; echo new > docs/page").exits(0);
+    client.stop().exits(2).says("no VERDICT: PASS for this tree");
+}
+
+#[test]
+fn work_that_was_given_up_needs_a_pass_and_no_more() {
+    let client = Client::new(&format!("{REQUIRED}[budget]\nattempts = 1\n"));
+    client.bash(TWEAK);
+    client.stop().exits(2);
+    client.stop().exits(0).says("NOT VERIFIED");
+    client.prompt();
+    client.bash("verify run").exits(0);
+    client.stop().exits(0).says("NOT VERIFIED");
+    client.verify(&["status"]).exits(1);
+    client.prompt();
+    review(&client, "true", "VERDICT: PASS").exits(0);
+    client.stop().exits(0).says("OK verify");
+    client.verify(&["status"]).exits(0);
+}
+
+#[test]
+fn a_report_that_the_verifiers_run_writes_leaves_its_verdict_standing() {
+    let client = Client::new(&format!("{REQUIRED}[checks.report]\ncommand = 'echo > report'\n"));
+    client.bash(TWEAK);
+    review(&client, "verify run", "VERDICT: PASS").exits(0).never_says("void");
+    client.stop().exits(0).says("OK verify");
+}
+
+#[test]
+fn the_human_is_told_of_a_change_to_the_spec() {
+    let client = Client::new("[claude]\nverifier = { spec = 'src/notes' }\n");
+    client.bash(TWEAK);
+    client.stop().exits(0).says("watched files changed: src/notes");
+}

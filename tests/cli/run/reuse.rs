@@ -153,3 +153,10 @@ fn a_set_up_step_that_leaves_a_server_is_never_reused() {
         counted("echo >> runs; sleep 600 &", "[checks.test]\ncommand = 'true'\nneeds = ['unit']");
     assert!(runs_in(&project, "verify run") && runs_in(&project, "verify run"));
 }
+
+#[test]
+fn a_pass_on_inputs_that_changed_and_changed_back_is_not_kept() {
+    let project = counted("echo >> runs; sleep 0.02; echo other > src/a; printf good > src/a", "");
+    run(&project).exits(0);
+    assert!(runs_in(&project, "verify run"));
+}

@@ -13,7 +13,9 @@ pub use payload::Payload;
 
 use super::wiring::{self, Event};
 use crate::config;
-use crate::gate::{Action, CallEnd, Gate, Result, RunOptions, StopRequest, ToolCall, Visit};
+use crate::gate::{
+    Action, CallEnd, Gate, Result, RunOptions, Script, StopRequest, ToolCall, Visit,
+};
 use crate::policy::guard::Wiring;
 
 pub const WIRING: Wiring = Wiring {
@@ -54,14 +56,14 @@ pub fn serve(gate: &Gate, event: Event, payload: &Payload, setting: Setting) -> 
     };
     let mut visit =
         gate.visit(&payload.session_id, &payload.cwd, setting.home.as_deref(), has_past)?;
-    let squashes = shell::squashed_revisions(payload.command().unwrap_or_default());
+    let script = shell::script(payload.command().unwrap_or_default(), &payload.cwd);
     let answer = match event {
         Event::SessionStart => brief(&mut visit)?,
         Event::UserPromptSubmit if payload.is_notification() => {
             visit.task_ended(payload.task_end(), &payload.cwd).map(|()| Answer::Nothing)?
         }
         Event::UserPromptSubmit => visit.human_prompt().map(|()| Answer::Nothing)?,
-        Event::PreToolUse => match visit.begin_call(tool_call(payload, &squashes))? {
+        Event::PreToolUse => match visit.begin_call(tool_call(payload, &script))? {
             Some(why) => Answer::Deny(format!(
                 "{why}. If that cannot work, run `verify escalate \"why\"` and stop."
             )),
@@ -69,7 +71,7 @@ pub fn serve(gate: &Gate, event: Event, payload: &Payload, setting: Setting) -> 
         },
         Event::PostToolUse | Event::PostToolUseFailure => {
             visit.end_call(
-                tool_call(payload, &squashes),
+                tool_call(payload, &script),
                 call_end(payload, &payload.output(), &setting),
                 &payload.cwd,
             )?;
@@ -82,8 +84,7 @@ pub fn serve(gate: &Gate, event: Event, payload: &Payload, setting: Setting) -> 
             let request = StopRequest {
                 options: setting.options,
                 until_green: setting.until_green,
-                subagent_running: payload.is_running(|kind| kind == "subagent"),
-                shell_running: payload.is_running(|kind| kind != "subagent"),
+                running: payload.running(),
                 blocks_in_a_row: setting.blocks_in_a_row,
                 was_blocked: payload.stop_hook_active,
                 fault: payload.fault.clone(),
@@ -136,13 +137,13 @@ fn brief(visit: &mut Visit) -> Result<Answer> {
     })
 }
 
-fn tool_call<'a>(payload: &'a Payload, squashes: &'a [String]) -> ToolCall<'a> {
+fn tool_call<'a>(payload: &'a Payload, script: &'a Script) -> ToolCall<'a> {
     let in_background = payload.is_in_background();
     let action = match (payload.tool_name.as_str(), payload.edited_file(), payload.command()) {
         (_, Some(file), _) => Action::Edit(file),
         ("EnterWorktree" | "ExitWorktree", ..) => Action::Move,
         (.., Some(command)) if !in_background && shell::only_reads(command) => Action::Look,
-        (.., command) => Action::Free(command.unwrap_or_default()),
+        _ => Action::Free(script),
     };
     ToolCall {
         id: &payload.tool_use_id,
@@ -150,7 +151,6 @@ fn tool_call<'a>(payload: &'a Payload, squashes: &'a [String]) -> ToolCall<'a> {
         by_subagent: payload.agent_id.is_some(),
         by_verifier: payload.is_verifier(),
         in_background,
-        squashes,
     }
 }
 
@@ -209,7 +209,7 @@ fn record_verdict(visit: &mut Visit, payload: &Payload) -> Result<Answer> {
             Answer::Block { reason: reason.to_owned(), notice: None }
         });
     };
-    let voided_by = visit.end_review(passed, gaps)?.and_then(|review| review.voided_by);
+    let voided_by = visit.end_review(passed, &gaps)?;
     Ok(voided_by.map_or(Answer::Nothing, |paths| {
         Answer::Notice(format!(
             "verify: files changed while the verifier worked, so its verdict is void: {paths}"

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::agent::claude::wiring::{Event, VERIFIER_NAME};
-use crate::gate::TaskEnd;
+use crate::gate::{Running, TaskEnd};
 
 const MAX_MEGABYTES: u64 = 32;
 
@@ -162,10 +162,14 @@ impl Payload {
         self.duration_ms.map(Duration::from_millis)
     }
 
-    pub fn is_running(&self, is_kind: impl Fn(&str) -> bool) -> bool {
+    pub fn running(&self) -> Running {
         let is_over = |task: &Task| {
             matches!(task.status.as_str(), "completed" | "failed" | "killed" | "stopped")
         };
-        self.background_tasks.iter().any(|task| is_kind(&task.r#type) && !is_over(task))
+        let kinds = || self.background_tasks.iter().filter(|it| !is_over(it)).map(|it| &it.r#type);
+        Running {
+            subagent: kinds().any(|kind| kind == "subagent"),
+            shell: kinds().any(|kind| kind != "subagent"),
+        }
     }
 }

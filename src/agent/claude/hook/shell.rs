@@ -1,5 +1,13 @@
 //! What the text of a shell command tells of its effects.
 
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
+
+use crate::gate::Script;
+
+/// Where the client makes its worktrees.
+const WORKTREES: &str = ".claude/worktrees/";
 const READERS: [&str; 13] =
     ["cat", "cd", "diff", "du", "echo", "grep", "head", "ls", "pwd", "stat", "tail", "wc", "which"];
 const GIT_READERS: [&str; 6] = ["blame", "diff", "log", "ls-files", "show", "status"];
@@ -49,24 +57,51 @@ pub fn may_detach(command: &str) -> bool {
         let line = line.replace("&&", "").replace("|&", "");
         line.contains(" & ")
             || line.replace(' ', "").contains("&)")
-            || line.trim_end().ends_with('&')
+            || line.trim_end_matches([' ', '\t', '\'', '"']).ends_with('&')
     };
     // The text of a here-document is not the shell's.
-    command.lines().filter(is_shell).any(detaches) && !command.trim_end().ends_with("wait")
+    let code = command.lines().filter(is_shell).collect::<Vec<_>>().join("\n");
+    code.lines().any(detaches)
+        && without_quoted_text(&code).lines().any(detaches)
+        && !command.trim_end().ends_with("wait")
 }
 
-/// The words of `command` that may name what it merges with `git merge --squash` or `git pull --squash`.
-pub fn squashed_revisions(command: &str) -> Vec<String> {
-    let parts = command.split([';', '|', '&', '\n']).filter(|part| part.contains("--squash"));
-    let revisions = |words: Vec<String>| {
-        let mut words = words.into_iter().filter(|word| !word.starts_with('-'));
-        match (words.next().as_deref(), words.next().as_deref()) {
-            (Some("git"), Some("merge")) => words.collect(),
-            (Some("git"), Some("pull")) => vec!["FETCH_HEAD".to_owned()],
-            _ => Vec::new(),
+/// Leaves quoted text in if it may be handed to another shell.
+fn without_quoted_text(code: &str) -> String {
+    if ["sh -", "eval ", "ssh "].iter().any(|word| code.contains(word)) {
+        return code.to_owned();
+    }
+    let quoted = Regex::new(r#"(?s)\\.|'[^']*'|"(?:[^"\\]|\\.)*""#).expect("a valid regex");
+    quoted.replace_all(code, "_").into_owned()
+}
+
+pub fn script<'a>(text: &'a str, cwd: &Path) -> Script<'a> {
+    let parts = text.split([';', '|', '&', '\n', '(', ')']);
+    let is_of_note = |part: &&str| ["cd ", "pushd ", "git "].iter().any(|word| part.contains(word));
+    let mut script = Script { text, folders: named_worktrees(text, cwd), squashes: Vec::new() };
+    for words in parts.filter(is_of_note).filter_map(shlex::split) {
+        let is_squash = words.iter().any(|word| word == "--squash");
+        let words = words.iter().map(String::as_str);
+        match words.filter(|word| *word == "-C" || !word.starts_with('-')).collect::<Vec<_>>()[..] {
+            ["cd" | "pushd", folder] | ["git", "-C", folder, ..] => {
+                script.folders.push(cwd.join(folder));
+            }
+            ["git", "merge", ref revisions @ ..] if is_squash => {
+                script.squashes.extend(revisions.iter().map(ToString::to_string));
+            }
+            ["git", "pull", ..] if is_squash => script.squashes.push("FETCH_HEAD".to_owned()),
+            _ => {}
         }
-    };
-    parts.filter_map(shlex::split).flat_map(revisions).collect()
+    }
+    script
+}
+
+fn named_worktrees(text: &str, cwd: &Path) -> Vec<PathBuf> {
+    let ends_name = |letter: char| letter.is_whitespace() || "/;&|)'\"".contains(letter);
+    let names = text.split(WORKTREES).skip(1).filter_map(|rest| rest.split(ends_name).next());
+    let place =
+        |name| cwd.ancestors().map(|up| up.join(WORKTREES).join(name)).find(|it| it.is_dir());
+    names.filter_map(place).collect()
 }
 
 #[cfg(test)]
@@ -80,12 +115,21 @@ mod tests {
                 "serve &",
                 "(a; b) > /dev/null 2>&1 &",
                 "serve & sleep 1",
+                "sh -c 'serve &'",
+                "echo 'a' & echo 'b'",
                 "cat > j <<'E'\nx\nE\nsh j &"
             ]
             .into_iter()
             .all(may_detach)
         );
-        let plain = ["a && b", "a 2>&1 | b", "a &> log", "a & b & wait", "cat <<E\nx & y\nE"];
+        let plain = [
+            "a && b",
+            "a 2>&1 | b",
+            "a &> log",
+            "a & b & wait",
+            "git commit -m 'Cart & tax'",
+            "cat <<E\nx & y\nE",
+        ];
         assert!(!plain.into_iter().any(may_detach));
     }
 

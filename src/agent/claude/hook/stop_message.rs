@@ -40,6 +40,9 @@ fn verdict(stopped: &Stopped, cwd: &Path) -> Answer {
         }
     };
     match verdict {
+        Verdict::Quiet if stopped.has_given_up => {
+            Answer::Halt("NOT VERIFIED: the turn has already been given up".to_owned())
+        }
         Verdict::Quiet => Answer::Nothing,
         Verdict::NotYet => {
             Answer::Notice("NOT VERIFIED yet: a subagent is still at work".to_owned())
