@@ -106,14 +106,14 @@ fn failed_to_load(step: &Step, reading: &Reading) -> bool {
             Command::Argv(words) => words.iter().any(|word| word.contains(name)),
         }
     };
-    let is_at_load = |failure: &Failure| match reading.tests_run {
-        Some(count) => count == 0 || failure.test_file.is_some(),
-        None => {
-            let mut files = failure.test_file.iter().chain(&failure.file);
-            failure.message.starts_with("AssertionError")
-                && failure.file.is_some()
-                && !files.any(is_the_script)
+    let is_at_load = |failure: &Failure| {
+        if let Some(count) = reading.tests_run {
+            return count == 0 || failure.test_file.is_some();
         }
+        let mut files = failure.test_file.iter().chain(&failure.file);
+        failure.message.starts_with("AssertionError")
+            && failure.file.is_some()
+            && !files.any(is_the_script)
     };
     step.check.failure_regex.is_none()
         && reading.failures.iter().filter(|failure| failure.test.is_none()).any(is_at_load)

@@ -19,6 +19,8 @@ pub(super) struct Moves<'a> {
     changes: &'a Changes,
     contents: Contents<'a>,
     written: OnceCell<Vec<Written<'a>>>,
+    /// The titles of the tests in all deleted files.
+    departed: OnceCell<HashSet<String>>,
 }
 
 /// A test file that may have taken in another.
@@ -42,7 +44,7 @@ struct Test {
 
 impl<'a> Moves<'a> {
     pub fn new(policy: &'a Policy, changes: &'a Changes, contents: Contents<'a>) -> Self {
-        Self { policy, changes, contents, written: OnceCell::new() }
+        Self { policy, changes, contents, written: OnceCell::new(), departed: OnceCell::new() }
     }
 
     /// Whether test files of its kind gained at least half of what `path` held.
@@ -65,7 +67,8 @@ impl<'a> Moves<'a> {
         let held = held();
         if !held.tests.is_empty() {
             let gained = gains.iter().flat_map(|gain| &gain.tests).collect();
-            return 2 * survivors(&held.tests, gained) >= held.tests.len();
+            let departed = self.departed.get_or_init(|| self.departed_titles().collect());
+            return 2 * survivors(&held.tests, gained, departed) >= held.tests.len();
         }
         let is_gained = |line: &&String| gains.iter().any(|gain| gain.lines.contains(*line));
         let kept: usize = held.lines.iter().filter(is_gained).map(String::len).sum();
@@ -78,6 +81,15 @@ impl<'a> Moves<'a> {
             change.current.is_some() && self.policy.guard(path) == Some(Guard::Test)
         });
         written.map(|(path, change)| Written { path, change, gain: OnceCell::new() })
+    }
+
+    fn departed_titles(&self) -> impl Iterator<Item = String> {
+        let deleted = self.changes.iter().filter(|(path, change)| {
+            change.current.is_none() && self.policy.guard(path) == Some(Guard::Test)
+        });
+        let tests =
+            deleted.flat_map(|(path, change)| self.substance(path, change.baseline()).tests);
+        tests.map(|test| test.title)
     }
 
     fn gain<'w>(&self, file: &'w Written) -> &'w Substance {
@@ -107,13 +119,17 @@ impl<'a> Moves<'a> {
 }
 
 /// How many of `tests` have a successor of their own: by title, or else by half of their words.
-fn survivors(tests: &[Test], mut gained: Vec<&Test>) -> usize {
+///
+/// A test with a `departed` title came from where it had that title, and succeeds no other.
+fn survivors(tests: &[Test], mut gained: Vec<&Test>, departed: &HashSet<String>) -> usize {
     let mut take = |is_successor: &dyn Fn(&Test) -> bool| {
-        gained.iter().position(|new| is_successor(new)).map(|at| gained.remove(at)).is_some()
+        gained.iter().position(|new| is_successor(new)).map(|at| gained.swap_remove(at)).is_some()
     };
     let mut lost: Vec<_> = tests.iter().collect();
     lost.retain(|old| !take(&|new| new.title == old.title));
-    lost.retain(|old| !take(&|new| percent_kept(&old.words, &new.words) >= 50));
+    lost.retain(|old| {
+        !take(&|new| !departed.contains(&new.title) && percent_kept(&old.words, &new.words) >= 50)
+    });
     tests.len() - lost.len()
 }
 

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use verify_first::engine::{self, Plan, Request, Selection};
+use verify_first::engine::{self, Plan, Selection};
 use verify_first::policy::Status;
-use verify_first::state::Store;
 
+use super::direct::run_plan;
 use crate::project::Project;
 
 #[test]
@@ -16,17 +16,8 @@ fn at_the_deadline_running_and_waiting_checks_could_not_run() {
          [checks.later]\ncommand = 'true'\nneeds = ['running']",
     );
     let policy = verify_first::config::load(&project.root).unwrap();
-    let request = Request {
-        root: &project.root,
-        store: &Store::new(project.outside.join("state")),
-        jobs: None,
-        no_container: false,
-        tests_locked: false,
-        deadline: Some(Instant::now() + Duration::from_millis(300)),
-        reuse: false,
-    };
     let plan = Plan::new(&policy, &Selection::default()).unwrap();
-    let report = engine::run(&plan, &request, &mut |_| {}).unwrap();
+    let report = run_plan(&project, &plan, Some(Instant::now() + Duration::from_millis(300)));
     assert_eq!(report.checks.len(), 3);
     for check in report.checks {
         assert_eq!(check.status, Status::Error, "{check:?}");

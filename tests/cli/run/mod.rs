@@ -1,10 +1,12 @@
 //! `verify run`. Checks meet through named pipes, so that no test depends on timing.
 
 mod deadline;
+mod direct;
 mod docker_faults;
 mod logs;
 mod output;
 mod processes;
+mod red_phase;
 mod reuse;
 mod scheduling;
 mod verdicts;

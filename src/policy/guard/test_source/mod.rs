@@ -8,6 +8,8 @@ mod outline;
 mod setting;
 mod tokens;
 
+use std::collections::HashSet;
+
 use line::{Line, essence};
 use setting::Setting;
 use tokens::{Syntax, Token};
@@ -37,22 +39,27 @@ impl<'a> Source<'a> {
     ///
     /// Unless `whole_file`, only the test and the block around it count.
     pub fn differs_for(&self, name: &str, after: &Self, whole_file: bool) -> bool {
-        let found = self.test(name);
-        let is_found = found.is_some();
-        // A test that cannot be found could be any of them.
-        let Some(tests) = found.or_else(|| whole_file.then(|| self.tests().collect())) else {
-            return false;
-        };
-        let mut successors = Vec::new();
-        for &test in &tests {
-            let (old, new) = (self.namesakes(self, test), after.namesakes(self, test));
-            let (old_bodies, new_bodies) =
-                (old.iter().map(|&at| self.body(at)), new.iter().map(|&at| after.body(at)));
-            if is_found && !old_bodies.eq(new_bodies) {
-                return true;
+        let (tests, successors) = match self.test(name) {
+            Some(tests) => {
+                let mut successors = Vec::new();
+                for &test in &tests {
+                    let (old, new) = (self.namesakes(self, test), after.namesakes(self, test));
+                    if !old.iter().map(|&at| self.body(at)).eq(new.iter().map(|&at| after.body(at)))
+                    {
+                        return true;
+                    }
+                    successors.extend(new);
+                }
+                (tests, successors)
             }
-            successors.extend(new);
-        }
+            // A test that cannot be found could be any of them.
+            None if whole_file => {
+                let known: HashSet<_> = self.tests().map(|at| self.lines[at].titles()).collect();
+                let is_known = |&at: &usize| known.contains(&after.lines[at].titles());
+                (self.tests().collect(), after.tests().filter(is_known).collect())
+            }
+            None => return false,
+        };
         let setting = Setting::of(self, &tests, whole_file);
         setting.is_undermined_in(&Setting::of(after, &successors, whole_file))
             || (whole_file && !is_kept(&self.shared(&setting), &essence(&after.lines)))
@@ -66,12 +73,13 @@ impl<'a> Source<'a> {
             [name].into_iter().chain(marks.map(|(at, mark)| &name[at + mark.len()..]))
         });
         let is_candidate = |line: &Line| line.is_test() || line.is_function();
-        let titled: Vec<_> = (self.lines.iter().enumerate())
+        let candidates: Vec<_> = (self.lines.iter().enumerate())
             .filter(|(_, line)| is_candidate(line) && !line.is_group())
             .map(|(at, line)| (at, line.titles()))
             .collect();
         let bearers = |title: &str| {
-            let found = titled.iter().filter(|(_, titles)| titles.iter().any(|own| own == title));
+            let found =
+                candidates.iter().filter(|(_, titles)| titles.iter().any(|own| own == title));
             Some(found.map(|&(at, _)| at).collect::<Vec<_>>()).filter(|found| !found.is_empty())
         };
         let mut found =

@@ -312,7 +312,7 @@ proptest! {
 
     #[test]
     fn any_text_is_read_and_is_the_same_as_itself(
-        text in r##"(def |func |fn |it|import |test_a|r#|<<<|/\*|\*/|'''|[-(){}\[\]"'`/\\#@=.,;:é \n]){0,60}"##,
+        text in r#"(def |func |fn |it|import |test_a|r#|<<<|/\*|\*/|'''|[-(){}\[\]"'`/\\#@=.,;:é \n]){0,60}"#,
     ) {
         prop_assert!(!Source::new(&text).differs_for("test_a", &Source::new(&text), true));
     }
