@@ -64,7 +64,10 @@ impl Region<'_> {
     /// The lines worth quoting, the best first.
     fn by_priority(&self) -> Vec<usize> {
         let is_prose = |&index: &usize| {
-            let is_routine = self.is(ROUTINE, index) && !self.lines[index].contains(" error: ");
+            let line = self.lines[index];
+            let says_more =
+                line.contains(" error: ") || (line.ends_with(':') && self.is(COMPLAINT, index));
+            let is_routine = self.is(ROUTINE, index) && !says_more;
             !self.is(NO_PROSE, index) && !is_routine && !self.recurs(index)
         };
         let earlier: Vec<_> = (0..self.anchor).rev().filter(is_prose).collect();

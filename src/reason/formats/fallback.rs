@@ -31,7 +31,7 @@ macro_rules! complaint {
         concat!(
             r"(?:^|[^\w/.=-])(?i:errors?|fail(?:ed|ure|s)?|cannot|could(?: not|n't)|can't|unable to|denied|refused",
             r"|not (?:found|met|allowed|exist)|no such|invalid|missing|(?:un)?expected|undefined|unknown|unrecogni[sz]ed",
-            r"|assert(?:ion)?|must|instead of|mismatch|timed out|segmentation fault|\*\*\* \w+)(?:[^\w/.-]|\.(?: |$)|$)",
+            r"|assert(?:ion)?|must|instead of|mismatch|is false|exceed(?:s|ed)|timed out|segmentation fault|\*\*\* \w+)(?:[^\w/.-]|\.(?: |$)|$)",
         )
     };
 }
@@ -39,7 +39,7 @@ macro_rules! complaint {
 /// Wrappers' lines, quoted code, rules, stack frames and lone places.
 pub const NO_PROSE: &str = concat!(
     framing!(),
-    r"|^[^0-9A-Za-z]*$|^[#\s]*(?:at \S|from \S+:\d|in call from |#\d+ )|^\W*\S+[: ]\d+:\d+\S*(?:  .*)?$|^\W*\S+\.\w+:\d+(?::in .*'|\S*)$",
+    r"|^[^0-9A-Za-z]*$|^[#\s]*(?:at \S|from \S+:\d|in call from |#\d+ )|^\W*\S+[: ]\d+:\d+\S*(?:  .*)?$|^\W*\S+\.\w+:\d+(?::in .*'|: \w+Exception|\S*)$",
     r"|^\s*(?i:stack ?(?:trace)?|(?:stack )?traceback.*):$|^ *File .*, lines? [\d-]+, (?:characters [\d-]+:|in \S+)$",
 );
 
@@ -81,9 +81,13 @@ pub const ANY_TOOL: Format = Format {
             cues: &[" line "],
             head: concat!(
                 r"^(?<file2>[^:]+): line (?<line2>\d+): (?<message2>.+)",
+                r"|^(?<file3>[^\s:]+\.\w+): (?<message3>[^:]* line (?<line3>\d+)\b.*)",
                 r#"|^(?<message>(?:.*?[\s'"])??(?<file>[^\s:'"]+)['"]?[:,]? (?:on |at )?line (?<line>\d+)\b.*)"#,
             ),
             unless: r"^\W*(?i:file|at|in|from) .* line \d+(?:,? in \S+|, characters \S+)?\W*$|(?i:warning)",
+            until: r" line \d",
+            lines: 1,
+            details: &[concat!(r"\A.*\n(?<excerpt>.*", complaint!(), ".*)")],
             rank: Rank::Placed,
             ..Rule::LINE
         },
@@ -119,6 +123,8 @@ pub const ANY_TOOL: Format = Format {
                 "must",
                 "instead of",
                 "ismatch",
+                "is false",
+                "xceed",
                 "timed out",
                 "n fault",
                 "*** ",

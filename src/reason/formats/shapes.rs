@@ -8,7 +8,7 @@ pub const NUMBERED: &[&str] =
 pub const NUMBERS_AFTER_SPACES: &[&str] =
     &["  1", "  2", "  3", "  4", "  5", "  6", "  7", "  8", "  9", "  :"];
 pub const LINE_NUMBERS: &[&str] =
-    &[":1", ":2", ":3", ":4", ":5", ":6", ":7", ":8", ":9", ":[", "): "];
+    &[":1", ":2", ":3", ":4", ":5", ":6", ":7", ":8", ":9", ":[", "): ", " 0:0 "];
 
 /// `file:line`, `file(line)`, `file line N` or `file line:column`, anywhere in a line.
 macro_rules! any_frame {
@@ -33,13 +33,16 @@ macro_rules! placed {
     };
 }
 
-/// An indented `line:column` below the name of its file.
+/// A `line:column` below the name of its file.
 const ROW: Rule = Rule {
     cues: LINE_NUMBERS,
-    above: r"^(?<file>\S.*?):?$",
+    above: r"^(?<file>(?:[^\s\d]|\d+[^\d:]).*?):?$",
     under: r"\.\w+:?$|^\S+$",
     ..Rule::LINE
 };
+
+/// One that states no severity counts only below what is surely a file.
+const PLAIN_ROW: Rule = Rule { under: r"\.[A-Za-z]\w*:?$", rank: Rank::Placed, ..ROW };
 
 /// A message with an arrow to its place on the next line, then the code.
 const ARROW: Rule = Rule {
@@ -62,12 +65,11 @@ pub const DIAGNOSTICS: Format = Format {
             rank: Rank::Warning,
             ..ROW
         },
+        Rule { head: r"^ *(?<line>\d+):\d+(?:-\d+:\d+)?:? +(?<message>[A-Za-z].+)", ..PLAIN_ROW },
         Rule {
             cues: NUMBERS_AFTER_SPACES,
-            head: r"^ +(?<line>\d+):(?:\d+:?)? +(?<message>[A-Za-z].+)",
-            under: r"\.[A-Za-z]\w*:?$",
-            rank: Rank::Placed,
-            ..ROW
+            head: r"^ +(?<line>\d+): +(?<message>[A-Za-z].+)",
+            ..PLAIN_ROW
         },
         // An error inside a system header lies where the project uses it.
         Rule {
@@ -179,9 +181,9 @@ pub const TRACES: Format = Format {
             head: r#"^[# ]*(?:Uncaught |Exception in thread ".*?" )?(?<message>[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?:: .*)?)$"#,
             until: r"^[# ]*Node\.js v|^# Subtest",
             requires: r"^[#\s]+at \S",
-            above: r"(?:^|: |^# )(?<file>(?:file://)?/[^:]+):(?<line>\d+)$",
+            above: r"(?:^|: |^# )(?<file>(?:file://)?/[^:]+):(?<line>\d+)$|\b[Ff]ile: (?<file2>\S+)$",
             details: &[
-                r"\A.*[:\[{]\n(?<excerpt>(?s:.*?))^[#\s]+at ",
+                r"\A.*(?:[:\[{]|:\d+)\n(?<excerpt>(?s:.*?))^[#\s]+at ",
                 r"(?s:.*)^(?:Caused by|  \[cause\]): (?<cause>.+)",
             ],
             frames: ANY_FRAMES,
