@@ -46,7 +46,7 @@ impl Gate {
         options: &RunOptions,
         observer: Observer,
     ) -> Result<Report> {
-        let plan = Plan::new(policy, &options.selection)?;
+        let plan = Plan::new(policy, &options.selection)?.in_phase(phase);
         let request = Request {
             root,
             store: &self.store.worktree(root),

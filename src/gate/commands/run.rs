@@ -61,6 +61,9 @@ impl Gate {
 
     fn record(&self, root: &Path, run: Run, report: &Report) -> Result<()> {
         let mut worktree = Worktree::open(self, root, Access::Write)?;
+        if !worktree.ledger.may_hold_agents_work() {
+            worktree.ledger.note_test_counts(report);
+        }
         let runs = Runs::append(&worktree.store, run, report.clone())?;
         // Whether the tree changed along with the verdict can be told only before the next edit.
         if runs.has_unplaced() && runs.verdict_changed() {

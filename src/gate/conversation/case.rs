@@ -55,6 +55,9 @@ impl Case<'_> {
         if verdict.blocks() && matches!(standing, Standing::NotVerified(_)) {
             self.worktree.ledger.turn(session).needs_verdict = true;
         } else {
+            if let Some(report) = examination.report.as_ref().filter(|_| standing.is_green()) {
+                self.worktree.ledger.note_test_counts(report);
+            }
             let once_accepted = examination.once_accepted();
             let is_all_that_holds_it = *verdict == Verdict::NotVerified(Cause::NeedsHuman);
             self.end_turn(

@@ -77,6 +77,7 @@ impl Worktree<'_> {
         }
         examination.reservations = self.reservations(policy.as_ref().ok());
         if let Some(report) = &mut examination.report {
+            report.notices.extend(self.ledger.lost_tests(report));
             let turn = self.ledger.turn(session);
             let saved = name_some(&turn.saved_by_human);
             report

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::failures::Failures;
 use crate::platform::Time;
-use crate::policy::{Mode, Phase, RelPath, Report, Version};
+use crate::policy::{CheckResult, Mode, Phase, RelPath, Report, Status, Version};
 use crate::state::{Record, Store, Unreadable};
 
 const FILE: &str = "ledger.json";
@@ -50,6 +50,8 @@ pub struct Ledger {
     pub failures: Failures,
     /// Those that outlive their turn, since only the human can say that they were rightly ended.
     pub disputed_failures: Failures,
+    /// How many tests each check ran when the tree was last verified.
+    pub test_counts: BTreeMap<String, u64>,
     pub review: Option<Review>,
     /// What changed since the verifier began, while it is at work.
     pub changed_in_review: Option<BTreeSet<RelPath>>,
@@ -245,6 +247,24 @@ impl Ledger {
     pub fn turn(&mut self, session: &str) -> &mut Turn {
         let open = || Turn { opened_at: Time::now(), ..Turn::default() };
         self.turns.entry(session.to_owned()).or_insert_with(open)
+    }
+
+    /// Call it with the run on a tree that holds nothing unapproved.
+    pub fn note_test_counts(&mut self, report: &Report) {
+        if Standing::of(report) == Standing::Verified {
+            let count = |check: &CheckResult| Some((check.name.clone(), check.tests_run?));
+            self.test_counts = report.checks.iter().filter_map(count).collect();
+        }
+    }
+
+    /// A line for each check that passed with fewer tests than that.
+    pub fn lost_tests(&self, report: &Report) -> Vec<String> {
+        let line = |check: &CheckResult| {
+            let (now, before) = (check.tests_run?, *self.test_counts.get(&check.name)?);
+            (report.mode == Mode::Full && check.status == Status::Passed && now < before)
+                .then(|| format!("{}'s count of tests fell from {before} to {now}", check.name))
+        };
+        report.checks.iter().filter_map(line).collect()
     }
 
     pub fn end_calls(&mut self, which: impl Fn(&Call) -> bool) {

@@ -42,7 +42,9 @@ impl FailedCheck {
     /// What the human has to review, if anything.
     pub fn reservation(&self, changes: &Changes) -> Option<String> {
         let how = match self.doubt.as_ref()? {
-            Doubt::FewerTests { before, now } => format!("with {now} tests in place of {before}"),
+            Doubt::FewerTests { before, now } => {
+                format!("as its count of tests fell from {before} to {now}")
+            }
             Doubt::OnlyTestsChanged(paths) => {
                 let paths = super::name_some(paths.iter().filter(|it| changes.contains_key(*it)))?;
                 format!("after a change to test code alone: {paths}")
