@@ -5,8 +5,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use crate::engine::{self, Event, Plan, Request, Selection};
+use crate::gate::records::call::{Actor, Call};
 use crate::gate::records::inbox::Traces;
-use crate::gate::records::ledger::{Actor, Call};
 use crate::gate::records::runs::{Runs, Write, Writes};
 use crate::gate::records::worktree::Worktree;
 use crate::gate::tracking::booking::Tally;

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::gate::records::ledger::{Ending, Standing, Turn};
+use crate::gate::records::ending::{Ending, Standing};
+use crate::gate::records::ledger::Turn;
 use crate::gate::records::runs::{Flaky, Run, Runs, Tree};
 use crate::gate::records::worktree::{Access, Worktree};
 use crate::gate::tracking::sync::Depth;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::places::Place;
-use crate::gate::records::ledger::{Actor, Call, Target};
+use crate::gate::records::call::{Actor, Call, Target};
 use crate::gate::records::worktree::Worktree;
 use crate::gate::tracking::links::resolved;
 use crate::gate::{Action, CallEnd, Result, Script, ToolCall, Visit};

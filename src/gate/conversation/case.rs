@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::examine::Examination;
 use crate::config::Invalid;
-use crate::gate::records::ledger::{Ending, Ledger, Standing, Turn};
+use crate::gate::records::ending::{Ending, Standing};
+use crate::gate::records::ledger::{Ledger, Turn};
 use crate::gate::records::runs::{Run, Runs};
 use crate::gate::records::worktree::Worktree;
 use crate::platform::Time;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::config::Invalid;
 use crate::engine::Selection;
-use crate::gate::records::ledger::Standing;
+use crate::gate::records::ending::Standing;
 use crate::gate::records::runs::{Run, Runs, Tree};
 use crate::gate::records::worktree::Worktree;
 use crate::gate::{Error, Result, RunOptions};

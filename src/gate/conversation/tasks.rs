@@ -3,7 +3,7 @@
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-use crate::gate::records::ledger::{Actor, Call};
+use crate::gate::records::call::{Actor, Call};
 use crate::gate::records::worktree::Worktree;
 use crate::gate::tracking::links::resolved;
 use crate::gate::{Result, Visit};

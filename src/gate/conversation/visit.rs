@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::config::Invalid;
 use crate::engine;
-use crate::gate::records::ledger::Call;
+use crate::gate::records::call::Call;
 use crate::gate::records::prune::{CONVERSATIONS, DAY};
 use crate::gate::records::worktree::{Access, Worktree};
 use crate::gate::tracking::links::resolved;

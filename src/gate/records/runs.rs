@@ -6,7 +6,7 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::ledger::Standing;
+use super::ending::Standing;
 use crate::platform::Time;
 use crate::policy::{CheckResult, Failure, RelPath, Report, Status};
 use crate::state::{Record, Store};

@@ -1,6 +1,6 @@
 //! Whose change it is. In doubt, it is the agent's.
 
-use crate::gate::records::ledger::{Call, Target};
+use crate::gate::records::call::{Call, Target};
 use crate::policy::RelPath;
 use crate::tree::{Difference, When};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::blame::blame;
-use crate::gate::records::ledger::{Actor, Call};
+use crate::gate::records::call::{Actor, Call};
 use crate::gate::records::runs::{Write, Writes};
 use crate::gate::records::worktree::Worktree;
 use crate::policy::{Change, Guard, Policy};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::gate::records::archive::Head;
-use crate::gate::records::ledger::{Actor, Call};
+use crate::gate::records::call::{Actor, Call};
 use crate::gate::records::worktree::Worktree;
 use crate::platform::Time;
 use crate::tree::git::{self, Commit, Move, Repository};

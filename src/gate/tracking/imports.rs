@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::commits::RECENT_COMMITS;
 use crate::gate::Action;
-use crate::gate::records::ledger::Call;
+use crate::gate::records::call::Call;
 use crate::gate::records::worktree::Worktree;
 use crate::policy::{Brought, Change, Entry, RelPath, Version, Way};
 use crate::tree::git::{self, Move, Repository};

@@ -1,17 +1,18 @@
 //! Brings a worktree's state up to date with its files.
 
-use std::collections::BTreeSet;
+use std::io;
 
 use super::booking::Tally;
 use super::sentinels;
 use crate::config::Invalid;
 use crate::gate::Result;
-use crate::gate::records::ledger::{Call, Target, Turn};
+use crate::gate::records::call::{Call, Target};
+use crate::gate::records::ledger::{Ledger, Turn};
 use crate::gate::records::runs::Runs;
 use crate::gate::records::worktree::{Access, Worktree};
 use crate::platform::Time;
 use crate::policy::{Policy, Protect};
-use crate::tree::{Reach, Survey, remove_stale_bytecode};
+use crate::tree::{Difference, Reach, Scan, Survey, remove_stale_bytecode};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
@@ -37,65 +38,41 @@ impl Worktree<'_> {
         let calls = self.ledger.calls.clone();
         let had_free_calls = calls.iter().any(Call::reaches_anywhere);
         let mut runs = Runs::read(&self.store);
-        let mut tally = Tally::default();
+        let thorough = depth == Depth::Thorough
+            || runs.has_unplaced()
+            || (had_free_calls && (depth == Depth::Sufficient || self.head_moved()));
 
+        let mut tally = Tally::default();
         for difference in self.look_at_own_files()? {
             self.book(difference, &calls, None, &mut tally);
         }
         let mut policy = self.approved_policy()?;
-        let reach = policy.as_ref().map(|policy| self.reach(&policy.protect)).unwrap_or_default();
-        let mut wanted: BTreeSet<_> = self.archive.changes.keys().cloned().collect();
-        for call in &calls {
-            if let Target::File(path) = &call.target {
-                self.archive.snapshot.doubt(path);
-                wanted.insert(path.clone());
-            }
-        }
-        for glimpse in &self.ledger.glimpses {
-            self.archive.snapshot.doubt(&glimpse.path);
-        }
-        let thorough = depth == Depth::Thorough
-            || runs.has_unplaced()
-            || (had_free_calls && (depth == Depth::Sufficient || self.head_moved()));
-        let freeze_rules = self.ledger.is_armed
-            || had_free_calls
-            || self.ledger.turns.values().any(Turn::has_work);
-        let survey = Survey { reach: &reach, wanted: &wanted, thorough, freeze_rules };
-        let mut scan = self.archive.snapshot.scan(&self.root, survey)?;
+        let scan = self.scan(policy.as_ref().ok(), thorough)?;
         if self.archive.snapshot.is_damaged() {
             self.start_afresh(Some("it is damaged"));
             return self.sync(depth);
         }
         self.archive_is_dirty |= scan.learned || is_first;
-        let sentinels = sentinels::choose(
-            &self.archive,
-            &scan.differences,
-            &self.ledger.sentinels,
-            policy.as_ref().ok(),
-        );
-        scan.differences
-            .retain(|difference| !self.archive.own_files.contains_key(&difference.path));
-        if self.access == Access::Write {
-            let news = scan.differences.iter().filter(|d| d.before != d.after);
-            self.vault.keep(&news.filter_map(|d| Some((&d.path, d.after?))).collect::<Vec<_>>())?;
-        }
+        let (former, valid) = (&self.ledger.sentinels, policy.as_ref().ok());
+        let sentinels = sentinels::choose(&self.archive, &scan.differences, former, valid);
+        let differences = self.keep_contents(scan.differences)?;
         if is_first {
-            tally.by_human = scan.differences;
+            tally.by_human = differences;
         } else {
-            let written = scan.differences.iter().map(|difference| &difference.path);
+            let written = differences.iter().map(|difference| &difference.path);
             tally.cleared_stale_cache = remove_stale_bytecode(&self.root, written);
-            for difference in scan.differences {
-                self.book(difference, &calls, policy.as_ref().ok(), &mut tally);
+            for difference in differences {
+                self.book(difference, &calls, valid, &mut tally);
             }
         }
         self.ledger.glimpses.clear();
         if had_free_calls && !thorough {
             return Ok(Synced { policy, tally });
         }
+
         if self.follow_git(&calls) {
             policy = self.approved_policy()?;
         }
-
         if runs.has_unplaced() && self.access == Access::Write {
             let last_removal = is_first.then_some(scan.last_listing_change);
             let digest = digest.wrapping_add(tally.human_shift);
@@ -107,6 +84,35 @@ impl Worktree<'_> {
         self.ledger.calls.retain(|call| !call.is_over(began));
         self.ledger.calls.iter_mut().for_each(|call| call.touched = None);
         Ok(Synced { policy, tally })
+    }
+
+    fn scan(&mut self, policy: Option<&Policy>, thorough: bool) -> io::Result<Scan> {
+        let reach = policy.map(|policy| self.reach(&policy.protect)).unwrap_or_default();
+        let Ledger { calls, glimpses, turns, is_armed, .. } = &self.ledger;
+        let edited = calls.iter().filter_map(|call| match &call.target {
+            Target::File(path) => Some(path),
+            Target::Anywhere => None,
+        });
+        for path in edited.clone().chain(glimpses.iter().map(|glimpse| &glimpse.path)) {
+            self.archive.snapshot.doubt(path);
+        }
+        let wanted = self.archive.changes.keys().chain(edited).cloned().collect();
+        let freeze_rules = *is_armed
+            || calls.iter().any(Call::reaches_anywhere)
+            || turns.values().any(Turn::has_work);
+        let survey = Survey { reach: &reach, wanted: &wanted, thorough, freeze_rules };
+        self.archive.snapshot.scan(&self.root, survey)
+    }
+
+    /// Sees to it that the new contents can be given back. Leaves out the files that are booked already.
+    fn keep_contents(&self, mut differences: Vec<Difference>) -> io::Result<Vec<Difference>> {
+        differences.retain(|difference| !self.archive.own_files.contains_key(&difference.path));
+        if self.access == Access::Write {
+            let news = differences.iter().filter(|it| it.before != it.after);
+            let files: Vec<_> = news.filter_map(|it| Some((&it.path, it.after?))).collect();
+            self.vault.keep(&files)?;
+        }
+        Ok(differences)
     }
 
     fn reach(&self, protect: &Protect) -> Reach {
