@@ -74,6 +74,8 @@ pub struct Brought {
     pub version: Version,
     /// The same, merged with approved work on the file that the commit lacks.
     pub merged: Option<Entry>,
+    /// That work, if the two conflict.
+    pub rival: Option<Entry>,
     pub way: Way,
 }
 

@@ -65,7 +65,7 @@ impl Gate {
         for failures in [&mut ledger.failures, &mut ledger.disputed_failures] {
             failures.tests.retain(|test| !test.file.as_ref().is_some_and(|(at, _)| is_chosen(at)));
         }
-        if paths.is_none() {
+        if worktree.archive.changes.is_empty() {
             (ledger.failures, ledger.disputed_failures) = Default::default();
             if !dry_run && lacks_count(Runs::read(&worktree.store).latest.as_ref()) {
                 engine::forget_history(&worktree.store)?;

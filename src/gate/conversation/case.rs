@@ -54,7 +54,8 @@ impl Case<'_> {
         };
         // A block on behalf of another project does not keep a green one open.
         if verdict.blocks() && matches!(standing, Standing::NotVerified(_)) {
-            self.worktree.ledger.turn(session).needs_verdict = true;
+            let turn = self.worktree.ledger.turn(session);
+            (turn.needs_verdict, turn.is_blocked) = (true, true);
         } else {
             if let Some(report) = examination.report.as_ref().filter(|_| standing.is_green()) {
                 self.worktree.ledger.note_test_counts(report);
@@ -87,7 +88,9 @@ impl Case<'_> {
                 turn.notices.extend(ending.notices.iter().cloned());
             }
         }
-        if let Ok(policy) = &self.policy {
+        if !matches!(ending.standing, Standing::NotVerified(_)) {
+            (worktree.ledger.failures, worktree.ledger.disputed_failures) = Default::default();
+        } else if let Ok(policy) = &self.policy {
             worktree.ledger.disputed_failures = worktree.disputed_failures(policy);
         }
         worktree.close_turn(session);

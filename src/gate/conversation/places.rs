@@ -1,5 +1,6 @@
 //! Which projects a tool call can write to.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use crate::config;
@@ -7,7 +8,7 @@ use crate::gate::records::ledger::Turn;
 use crate::gate::tracking::links::{is_same_file, resolved};
 use crate::gate::{Action, Script, Visit};
 use crate::policy::RelPath;
-use crate::tree::lies_in_cache;
+use crate::tree::{git, lies_in_cache};
 
 /// Words by which a command can reach a project that it does not spell out.
 const WAYS_OUT: [&str; 5] = ["../", "cd ..", "~/", "$HOME", "$CLAUDE_PROJECT_DIR"];
@@ -38,7 +39,10 @@ impl Visit<'_> {
             let path = self.own_file(&root, file).or_else(|| seen_from(&root, file))?;
             Some(Place { root, file: Some(path) })
         };
-        self.with_roots_of(self.roots(), file.parent()).into_iter().filter_map(place).collect()
+        let mut roots = self.roots();
+        let nearest = file.parent().and_then(|folder| self.gate.find_root(folder));
+        roots.extend(nearest.filter(|root| !roots.contains(root)));
+        roots.into_iter().filter_map(place).collect()
     }
 
     /// The name that `file` has as a part of the policy or the wiring, which may lie anywhere.
@@ -69,17 +73,13 @@ impl Visit<'_> {
                     || has_work(root)
             });
         }
-        let folders: Vec<_> = script.folders.iter().map(|folder| resolved(folder)).collect();
-        self.with_roots_of(roots, folders.iter().map(PathBuf::as_path))
-    }
-
-    fn with_roots_of<'p>(
-        &self,
-        mut roots: Vec<PathBuf>,
-        folders: impl IntoIterator<Item = &'p Path>,
-    ) -> Vec<PathBuf> {
-        for folder in folders {
-            roots.extend(self.gate.find_root(folder).filter(|root| !roots.contains(root)));
+        // Stop would run a project's commands unasked, so a stranger's clone must not get in this way.
+        let ours = LazyCell::new(|| self.main_root().and_then(git::common_folder));
+        let entered = script.folders.iter().filter_map(|it| self.gate.find_root(&resolved(it)));
+        for root in entered {
+            if !roots.contains(&root) && ours.is_some() && git::common_folder(&root) == *ours {
+                roots.push(root);
+            }
         }
         roots
     }

@@ -198,6 +198,7 @@ impl<'a> Visit<'a> {
             ledger.end_calls(|call| call.session == visit.id && !goes_on(call));
             (ledger.is_armed, ledger.green_call) = (false, None);
             for turn in ledger.turns.values_mut() {
+                turn.is_blocked = false;
                 turn.is_orphan |= now.since(turn.opened_at) > DAY;
             }
             Ok(())

@@ -32,14 +32,23 @@ pub struct Archive {
 pub struct Head {
     pub stamp: u64,
     pub last_move: String,
-    /// The ids and origins of the commits that agents made here, oldest first.
-    pub own_commits: Vec<String>,
+    /// What a merge that was not committed yet had brought in.
+    pub merging: Vec<String>,
+    /// Made by agents here, oldest first.
+    pub own_commits: Vec<OwnCommit>,
     /// Made by agents, but with nothing unapproved of theirs in them.
     pub cleared_commits: Vec<String>,
     /// Agents have committed since commits were last cleared.
     pub has_new_commits: bool,
     /// When agents' calls ran, oldest first.
     pub busy: Vec<(Time, Time)>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OwnCommit {
+    pub id: String,
+    /// By this, a rebase's copy of it is known.
+    pub origin: String,
 }
 
 impl Archive {
@@ -71,6 +80,10 @@ impl Archive {
             Some(("pack", number)) => number != self.pack,
             _ => false,
         }
+    }
+
+    pub fn approved_version(&self, path: &RelPath) -> Version {
+        self.changes.get(path).map_or_else(|| self.version(path), |change| change.approved)
     }
 
     pub fn version(&self, path: &RelPath) -> Version {

@@ -67,6 +67,8 @@ pub struct Turn {
     pub shift: u128,
     /// It was blocked, or may have changed a file that the human saved afterwards.
     pub needs_verdict: bool,
+    /// It was blocked since its human last spoke.
+    pub is_blocked: bool,
     pub locks_tests: bool,
     /// Its conversation ended. The next one takes it over.
     pub is_orphan: bool,

@@ -55,7 +55,7 @@ impl Worktree<'_> {
         let mut versions: Vec<_> = self.archive.own_files.values().copied().collect();
         for change in self.archive.changes.values() {
             versions.extend([change.approved, change.locked.flatten()]);
-            versions.extend(change.brought.iter().flat_map(|it| [it.version, it.merged]));
+            versions.extend(change.brought.iter().flat_map(|it| [it.version, it.merged, it.rival]));
         }
         versions.extend(
             self.ledger.failures.tests.iter().filter_map(|test| Some(test.file.as_ref()?.1)),

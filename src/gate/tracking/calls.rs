@@ -109,9 +109,11 @@ impl Worktree<'_> {
         // There is no snapshot from before the call: a commit has to stand in for it.
         let synced = self.sync(Depth::Thorough)?;
         let is_recent = |seen: &Difference| matches!(seen.when, When::Earlier(time) if time.at_latest() >= call.start);
+        // In a checkout that the call made, every file is recent, and the first commit tells all.
+        let first = git::first_checkout(&self.root, call.start);
         self.ledger.turn(&call.session).needs_verdict |=
-            synced.tally.by_human.iter().any(is_recent);
-        let commit = git::first_checkout(&self.root, call.start).unwrap_or_else(|| "HEAD".into());
+            first.is_none() && synced.tally.by_human.iter().any(is_recent);
+        let commit = first.unwrap_or_else(|| "HEAD".into());
         for (path, before) in git::changed_since(&self.root, &commit).unwrap_or_default() {
             let seen = look_at(&path.under(&self.root), false)?;
             let when = seen

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::gate::records::archive::Head;
+use crate::gate::records::archive::{Head, OwnCommit};
 use crate::gate::records::call::{Actor, Call};
 use crate::gate::records::worktree::Worktree;
 use crate::platform::Time;
@@ -29,20 +29,25 @@ impl Head {
         any_ran
     }
 
-    /// Notes a move of an agent's. A commit that a rebase only replays stays its author's.
-    pub fn note_move(&mut self, step: &Move) {
-        let is_own_original = || {
-            let is_during = |(start, end): &(Time, Time)| {
-                (start.seconds() + 1..=end.seconds()).contains(&step.authored_at)
-            };
-            self.own_commits.contains(&step.origin) || self.busy.iter().any(is_during)
-        };
-        if step.replays_commit() && !is_own_original() {
-            remember(&mut self.cleared_commits, [step.commit.clone()]);
-        } else if step.makes_commit() {
-            remember(&mut self.own_commits, [step.commit.clone(), step.origin.clone()]);
-            self.has_new_commits = true;
+    fn has_made(&self, id: &String) -> bool {
+        self.own_commits.iter().any(|own| own.id == *id)
+    }
+
+    /// Whether the commit that `step` replays holds unapproved work of an agent's.
+    fn replays_own_work(&self, step: &Move) -> bool {
+        match self.own_commits.iter().rfind(|own| own.origin == step.origin) {
+            Some(original) => !self.cleared_commits.contains(&original.id),
+            None => self.was_busy(step.authored_at, || None),
         }
+    }
+
+    /// Whether an agent's command ran at `second`. In its first second, only the `exact` time tells.
+    fn was_busy(&self, second: i64, exact: impl Fn() -> Option<Time>) -> bool {
+        self.busy.iter().any(|(start, end)| {
+            let is_after_start = start.seconds() < second
+                || (start.seconds() == second && exact().is_some_and(|time| time >= *start));
+            is_after_start && second <= end.seconds()
+        })
     }
 
     /// `email` gives the address that commits are made under here.
@@ -53,20 +58,34 @@ impl Head {
         email: impl FnOnce() -> Option<&'a str>,
     ) -> bool {
         // An agent can also commit in another checkout. Only the time and the name give that away.
-        let second = commit.committed_at;
-        let is_during = |(start, end): &(Time, Time)| {
-            let is_after_start = start.seconds() < second
-                || (start.seconds() == second
-                    && repository.made_at(&commit.id).is_some_and(|made| made >= *start));
-            is_after_start && second <= end.seconds()
-        };
+        let was_busy = || self.was_busy(commit.committed_at, || repository.made_at(&commit.id));
         !self.cleared_commits.contains(&commit.id)
-            && (self.own_commits.contains(&commit.id)
-                || (self.busy.iter().any(is_during) && email() == Some(&commit.committer_email)))
+            && (self.has_made(&commit.id)
+                || (was_busy() && email() == Some(&commit.committer_email)))
     }
 }
 
 impl Worktree<'_> {
+    /// Notes a move of an agent's. A commit that a rebase only replays stays its author's.
+    pub fn note_move(&mut self, step: &Move) {
+        if !step.makes_commit() {
+            return;
+        }
+        let holds_only_approved_work = || {
+            let [parent] = &step.parents[..] else { return false };
+            git::changed_between(&self.root, parent, &step.commit).is_ok_and(|files| {
+                files.iter().all(|(path, _, after)| self.archive.approved_version(path) == *after)
+            })
+        };
+        let is_clear = (step.replays_commit() && !self.archive.head.replays_own_work(step))
+            || holds_only_approved_work();
+        let head = &mut self.archive.head;
+        let own = OwnCommit { id: step.commit.clone(), origin: step.origin.clone() };
+        remember(&mut head.own_commits, [own]);
+        remember(&mut head.cleared_commits, is_clear.then(|| step.commit.clone()));
+        head.has_new_commits |= !is_clear;
+    }
+
     /// An agent's commit whose files stand approved in the tree is from now on as good as any.
     pub fn clear_approved_commits(&mut self) {
         let head = &mut self.archive.head;
@@ -84,7 +103,7 @@ impl Worktree<'_> {
         for outdated in uncommitted.keys().filter_map(|path| last_commits.get(path)) {
             approved.remove(&outdated.id);
         }
-        approved.retain(|id| head.own_commits.contains(id) && !head.cleared_commits.contains(id));
+        approved.retain(|id| head.has_made(id) && !head.cleared_commits.contains(id));
         remember(&mut head.cleared_commits, approved.into_iter().cloned());
     }
 }

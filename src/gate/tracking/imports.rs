@@ -9,7 +9,7 @@ use crate::gate::records::call::Call;
 use crate::gate::records::worktree::Worktree;
 use crate::policy::{Brought, Change, Entry, RelPath, Version, Way};
 use crate::tree::git::{self, Move, Repository};
-use crate::tree::id_of;
+use crate::tree::{Vault, id_of};
 
 /// How far back in the log of `HEAD` one scan looks.
 const MAX_MOVES: usize = 500;
@@ -23,12 +23,45 @@ struct Import {
     drops_commits: bool,
 }
 
+impl Import {
+    fn new(from: String, to: &str, way: Way) -> Self {
+        Self { from, to: to.to_owned(), way, drops_commits: false }
+    }
+
+    /// What one commit changed.
+    fn of(commit: &str) -> Self {
+        Self::new(format!("{commit}^"), commit, Way::Visited)
+    }
+}
+
 /// What an import did to one path.
 struct Arrival {
     path: RelPath,
     before: Version,
     after: Version,
     way: Way,
+}
+
+impl Arrival {
+    /// What git makes of it, where the file may hold approved work that the commits lack.
+    fn applied_to(&self, change: &Change, vault: &Vault) -> Brought {
+        let plain = Brought { version: self.after, merged: None, rival: None, way: self.way };
+        let ours = change.brought.map_or(change.approved, Brought::with_approved_work);
+        let (Some(before), Some(ours), Some(after)) = (self.before, ours, self.after) else {
+            return plain;
+        };
+        if ours == before || ours == after {
+            return plain;
+        }
+        let read = |entry| vault.read(&self.path, entry);
+        let merge = || diffy::merge_bytes(&read(before)?, &read(ours)?, &read(after)?).ok();
+        let Some(bytes) = merge() else { return Brought { rival: Some(ours), ..plain } };
+        let id = id_of(&bytes);
+        // Where the state is read-only there is no copy, but the file itself may hold these bytes.
+        let is_at_hand = vault.keep_bytes(id, &bytes).is_ok()
+            || change.current.is_some_and(|current| current.id == id);
+        Brought { merged: is_at_hand.then_some(Entry { id, ..after }), ..plain }
+    }
 }
 
 impl Worktree<'_> {
@@ -39,12 +72,21 @@ impl Worktree<'_> {
         let mut arrivals = if may_bring { self.submodule_arrivals() } else { Vec::new() };
         let squashed = std::mem::take(&mut self.ledger.squashed);
         if let Some(repository) = self.archive.snapshot.repository().cloned() {
+            let was_merging = self.archive.head.merging.clone();
             let moves = self.new_moves(&repository, calls, !squashed.is_empty());
-            if let Some(head) = moves.last().filter(|_| may_bring) {
-                // A merge that is squashed, or not committed yet, brings the same as any other.
-                let unfinished = repository.merging().into_iter().chain(squashed);
-                let mut imports = self.imports_of(&moves);
-                imports.extend(unfinished.map(|to| self.merge(&head.commit, &to, Way::Visited)));
+            if let Some(head) = moves.last().filter(|_| may_bring).map(|last| &last.commit) {
+                let merging = &self.archive.head.merging;
+                let is_called_off = |commit: &String| {
+                    !merging.contains(commit) && moves.iter().all(|it| !it.parents.contains(commit))
+                };
+                let mut imports: Vec<_> = (was_merging.into_iter().filter(is_called_off))
+                    .map(|commit| Import::new(commit, &moves[0].commit, Way::Visited))
+                    .collect();
+                imports.extend(self.imports_of(&moves));
+                // What is squashed, or not committed yet, brings the same as if it were.
+                let unfinished = merging.iter().chain(&squashed);
+                imports.extend(unfinished.map(|commit| self.merge(head, commit, Way::Visited)));
+                imports.extend(repository.replaying().map(|commit| Import::of(&commit)));
                 arrivals.extend(imports.iter().flat_map(|it| self.arrivals_of(it, &repository)));
             }
         }
@@ -92,6 +134,7 @@ impl Worktree<'_> {
             return Vec::new();
         }
         self.archive_is_dirty = true;
+        head.merging = repository.merging();
         let by_agents = calls.iter().any(Call::reaches_anywhere);
         let mut moves = git::moves(&self.root, if by_agents { MAX_MOVES } else { 1 });
         let newest = moves.last().map(|newest| newest.key.clone()).unwrap_or_default();
@@ -101,12 +144,12 @@ impl Worktree<'_> {
         }
         // Two moves within a second can read the same: the older one is the one that was seen.
         let start = moves.iter().position(|step| step.key == known);
-        moves[start.map_or(0, |at| at + 1)..].iter().for_each(|step| head.note_move(step));
+        moves[start.map_or(0, |at| at + 1)..].iter().for_each(|step| self.note_move(step));
         start.map(|at| moves.split_off(at)).unwrap_or_default()
     }
 
     fn imports_of(&self, moves: &[Move]) -> Vec<Import> {
-        let is_blocked = self.ledger.turns.values().any(|turn| turn.needs_verdict);
+        let is_blocked = self.ledger.turns.values().any(|turn| turn.is_blocked);
         let mut imports = Vec::new();
         for pair in moves.windows(2) {
             let (from, step) = (&pair[0].commit, &pair[1]);
@@ -114,6 +157,8 @@ impl Worktree<'_> {
             if step.parents.len() > 1 && step.makes_commit() {
                 let merged = step.parents.iter().filter(|parent| *parent != from);
                 imports.extend(merged.map(|parent| self.merge(from, parent, Way::Merged)));
+            } else if step.continues_rebase() {
+                imports.extend(git::original_of(&self.root, step).as_deref().map(Import::of));
             } else if to != from && (step.replays_commit() || !step.makes_commit()) {
                 let way = match step.only_switches() {
                     true if is_blocked => Way::Fled,
@@ -130,7 +175,7 @@ impl Worktree<'_> {
 
     fn merge(&self, head: &str, other: &str, way: Way) -> Import {
         let from = git::merge_base(&self.root, head, other).unwrap_or_else(|| head.to_owned());
-        Import { from, to: other.to_owned(), way, drops_commits: false }
+        Import::new(from, other, way)
     }
 
     fn arrivals_of(&self, import: &Import, repository: &Repository) -> Vec<Arrival> {
@@ -162,30 +207,13 @@ impl Worktree<'_> {
 
     fn mark_brought(&mut self, arrivals: &[Arrival]) {
         for arrival in arrivals {
-            let Some(mut change) = self.archive.changes.remove(&arrival.path) else { continue };
-            let merged = self.merged(arrival, &change);
-            change.brought = Some(Brought { version: arrival.after, merged, way: arrival.way });
-            self.archive.changes.insert(arrival.path.clone(), change);
+            if let Some(change) = self.archive.changes.get_mut(&arrival.path) {
+                change.brought = Some(arrival.applied_to(change, &self.vault));
+            }
         }
         let paths: BTreeSet<_> = arrivals.iter().map(|arrival| &arrival.path).collect();
         self.allow_for_filters(&paths);
         self.archive.changes.retain(|path, change| !(paths.contains(path) && change.is_undone()));
-    }
-
-    /// What git makes of an arrival where the file held approved work that the commits lack.
-    fn merged(&self, arrival: &Arrival, change: &Change) -> Option<Entry> {
-        let ours = change.brought.map_or(change.approved, Brought::with_approved_work)?;
-        let (before, after) = (arrival.before?, arrival.after?);
-        if ours == before || ours == after {
-            return None;
-        }
-        let read = |entry| self.vault.read(&arrival.path, entry);
-        let bytes = diffy::merge_bytes(&read(before)?, &read(ours)?, &read(after)?).ok()?;
-        let id = id_of(&bytes);
-        // Where the state is read-only there is no copy, but the file itself may hold these bytes.
-        let is_at_hand = self.vault.keep_bytes(id, &bytes).is_ok()
-            || change.current.is_some_and(|current| current.id == id);
-        is_at_hand.then_some(Entry { id, ..after })
     }
 
     /// Line-ending and other filters make a checked-out file differ from its blob.

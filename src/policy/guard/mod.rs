@@ -105,9 +105,11 @@ impl Judge<'_> {
             findings.violations.extend(ratchet::judge(ratchet, self, changes));
         }
         findings.violations.sort_by_key(|violation| violation.rule);
-        // New tests are news only as the place that others may have gone to.
+        // New tests are news only as the place that others may have gone to. New support code is.
         if told.iter().all(|(notice, _)| *notice != Notice::MovedTest) {
-            told.retain(|(notice, _)| *notice != Notice::NewTest);
+            told.retain(|(notice, path)| {
+                *notice != Notice::NewTest || self.is_test_support(path, changes[*path].current)
+            });
         }
         for (notice, label) in [
             (Notice::EditedTest, "existing tests edited"),

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::{Judge, name_some};
-use crate::policy::{Changes, Forbid, Ratchet, RelPath, Rule, Violation};
+use crate::policy::{Changes, Forbid, Ratchet, RelPath, Rule, Version, Violation};
 
 /// How much of a match the message quotes.
 const QUOTED_CHARACTERS: usize = 40;
@@ -26,16 +26,23 @@ pub(super) fn judge(ratchet: &Ratchet, judge: &Judge, changes: &Changes) -> Opti
             Ok(regex) => regex,
             Err(error) => return violation(path, format!("its regex is unusable: {error}")),
         };
-        let mut worse_by = 0;
-        for (entry, sign) in [(change.baseline(), -worse), (change.current, worse)] {
-            let Some(entry) = entry else { continue };
-            let Some(bytes) = (judge.contents)(path, entry) else {
-                let what = "is too large to count in, or its earlier content is lost";
-                return violation(path, format!("{path} {what}; a human must accept the change"));
-            };
-            for found in regex.find_iter(&bytes) {
-                *by_text.entry(found.as_bytes().trim_ascii().to_vec()).or_default() += sign;
-                worse_by += sign;
+        let matches = |version: Version| -> Option<Vec<Vec<u8>>> {
+            let bytes = version.map_or(Some(Vec::new()), |entry| (judge.contents)(path, entry))?;
+            Some(regex.find_iter(&bytes).map(|it| it.as_bytes().trim_ascii().to_vec()).collect())
+        };
+        let score = |found: &Vec<_>| worse * i64::try_from(found.len()).unwrap_or(i64::MAX);
+        // Whoever resolves a conflict may take either side.
+        let rival = change.brought.and_then(|brought| matches(Some(brought.rival?)));
+        let before = matches(change.baseline())
+            .and_then(|own| rival.into_iter().chain([own]).max_by_key(score));
+        let (Some(before), Some(now)) = (before, matches(change.current)) else {
+            let what = "is too large to count in, or its earlier content is lost";
+            return violation(path, format!("{path} {what}; a human must accept the change"));
+        };
+        let worse_by = score(&now) - score(&before);
+        for (found, sign) in [(before, -worse), (now, worse)] {
+            for text in found {
+                *by_text.entry(text).or_default() += sign;
             }
         }
         culprits.extend((worse_by > 0).then_some(path));

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Judge;
 use super::test_source::Source;
-use crate::policy::{Change, Changes, CheckResult, Guard, Mode, RelPath, Report, Status, Version};
+use crate::policy::{
+    Change, Changes, CheckResult, ContentId, Guard, Mode, RelPath, Report, Status, Version,
+};
 
 /// Other files among the tests are data, such as snapshots, which honest work rewrites after a failure.
 const CODE_ENDINGS: [&str; 22] = [
@@ -20,7 +22,6 @@ const CODE_ENDINGS: [&str; 22] = [
 pub struct FailedCheck {
     name: String,
     is_fast: bool,
-    /// How many tests it is sure to have.
     tests: Option<u64>,
     /// The digest of the tree, but for the agent's changes to test code.
     code: u128,
@@ -31,7 +32,7 @@ pub struct FailedCheck {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 enum Doubt {
     FewerTests { before: u64, now: u64 },
-    OnlyTestsChanged(Vec<RelPath>),
+    OnlyTestsChanged(Vec<(RelPath, Version)>),
 }
 
 impl FailedCheck {
@@ -45,8 +46,11 @@ impl FailedCheck {
             Doubt::FewerTests { before, now } => {
                 format!("as its count of tests fell from {before} to {now}")
             }
-            Doubt::OnlyTestsChanged(paths) => {
-                let paths = super::name_some(paths.iter().filter(|it| changes.contains_key(*it)))?;
+            Doubt::OnlyTestsChanged(files) => {
+                let still_holds = |(path, version): &&(RelPath, Version)| {
+                    changes.get(path).is_some_and(|change| change.current == *version)
+                };
+                let paths = super::name_some(files.iter().filter(still_holds).map(|it| &it.0))?;
                 format!("after a change to test code alone: {paths}")
             }
         };
@@ -54,16 +58,17 @@ impl FailedCheck {
     }
 
     fn weigh_pass(&mut self, pass: &CheckResult, tree: &Tree) {
-        let counts = self.tests.zip(pass.tests_run);
-        let has_others_work = tree.changes.values().any(Change::is_brought);
-        let edited: Vec<_> = edited_test_code(tree.judge, tree.changes).map(|it| it.0).collect();
-        // A failure that the environment caused may well be followed by nothing but new tests.
-        let has_new_tests = counts.is_some_and(|(before, now)| now > before);
-        if let Some((before, now)) = counts.filter(|(before, now)| now < before && !has_others_work)
-        {
+        // A fast command may choose its tests anew each time, and others' commits may remove some.
+        let is_comparable = !self.is_fast && !tree.test_changes().any(Change::is_brought);
+        let fewer = self.tests.zip(pass.tests_run).filter(|(before, now)| now < before);
+        let edited = edited_test_code(tree.judge, tree.changes);
+        let edited: Vec<_> = edited.map(|(path, change)| (path.clone(), change.current)).collect();
+        // Then the tests did not load or compile before, or new ones follow a mended environment.
+        let runs_more = pass.tests_run > self.tests;
+        if let Some((before, now)) = fewer.filter(|_| is_comparable) {
             self.doubt = Some(Doubt::FewerTests { before, now });
-        } else if self.code == tree.code && !edited.is_empty() && !has_new_tests {
-            self.doubt = Some(Doubt::OnlyTestsChanged(edited.into_iter().cloned().collect()));
+        } else if self.code == tree.code && !edited.is_empty() && !runs_more {
+            self.doubt = Some(Doubt::OnlyTestsChanged(edited));
         } else {
             self.doubt.take_if(|doubt| matches!(doubt, Doubt::FewerTests { .. }));
         }
@@ -79,27 +84,49 @@ pub struct Tree<'a> {
 }
 
 impl Tree<'_> {
-    fn has_approved_tests(&self) -> bool {
-        let count = |path, version: Version| {
-            let bytes = version.and_then(|entry| (self.judge.contents)(path, entry));
-            Source::new(&String::from_utf8_lossy(&bytes.unwrap_or_default())).each_test().count()
+    /// The changes to files of tests, and to other files that gain or lose one.
+    fn test_changes(&self) -> impl Iterator<Item = &Change> {
+        let is_to_tests = |(path, change): &(&RelPath, &Change)| {
+            let count = |version| self.judge.count_tests(path, version);
+            self.judge.policy.guard(path) == Some(Guard::Test)
+                || count(change.approved) != count(change.current)
         };
-        own_changes(self.changes).all(|(path, change)| {
-            self.judge.policy.guard(path) != Some(Guard::Test)
-                && count(path, change.baseline()) == count(path, change.current)
-        })
+        self.changes.iter().filter(is_to_tests).map(|(_, change)| change)
     }
+
+    fn has_approved_tests(&self) -> bool {
+        self.test_changes().next().is_none()
+    }
+}
+
+impl Judge<'_> {
+    fn count_tests(&self, path: &RelPath, version: Version) -> usize {
+        let entry = version.filter(|_| is_code(path));
+        let bytes = entry.and_then(|entry| (self.contents)(path, entry)).unwrap_or_default();
+        Source::new(&String::from_utf8_lossy(&bytes)).each_test().count()
+    }
+
+    /// Whether a file among the tests holds code for them to use, and no test.
+    pub(super) fn is_test_support(&self, path: &RelPath, version: Version) -> bool {
+        let is_empty = version.is_none_or(|entry| entry.id == ContentId::EMPTY);
+        is_code(path) && !is_empty && self.count_tests(path, version) == 0
+    }
+}
+
+fn is_code(path: &RelPath) -> bool {
+    CODE_ENDINGS.contains(&path.name().rsplit('.').next().unwrap_or_default())
 }
 
 /// Brings `failed` up to date with a run.
 pub fn follow_checks(failed: &mut Vec<FailedCheck>, report: &Report, tree: &Tree) {
     for result in report.checks.iter().filter(|result| result.is_test && !report.red_phase) {
-        // An error in a test's set-up or tear-down may be counted as one more test.
-        let unsure = if result.only_assertions { 0 } else { result.failure_count as u64 };
+        // Mocha counts a hook that fails as one more test.
+        let names = result.failures.iter().filter_map(|failure| failure.test.as_ref());
+        let hooks = names.filter(|name| name.contains("\" hook")).count() as u64;
         let now = FailedCheck {
             name: result.name.clone(),
             is_fast: report.mode == Mode::Fast,
-            tests: result.tests_run.map(|count| count.saturating_sub(unsure)),
+            tests: result.tests_run.map(|count| count.saturating_sub(hooks)),
             code: tree.code,
             doubt: None,
         };
@@ -114,16 +141,14 @@ pub fn follow_checks(failed: &mut Vec<FailedCheck>, report: &Report, tree: &Tree
     }
 }
 
+/// The agent's changes to tests, and to watched code such as a runner's set-up.
 pub fn edited_test_code<'a>(
     judge: &'a Judge,
     changes: &'a Changes,
 ) -> impl Iterator<Item = (&'a RelPath, &'a Change)> {
-    own_changes(changes).filter(|(path, _)| {
-        let ending = path.name().rsplit('.').next().unwrap_or_default();
-        CODE_ENDINGS.contains(&ending) && judge.policy.guard(path) == Some(Guard::Test)
+    changes.iter().filter(|(path, change)| {
+        change.current != change.baseline()
+            && is_code(path)
+            && matches!(judge.policy.guard(path), Some(Guard::Test | Guard::Watched))
     })
-}
-
-fn own_changes(changes: &Changes) -> impl Iterator<Item = (&RelPath, &Change)> {
-    changes.iter().filter(|(_, change)| change.current != change.baseline())
 }

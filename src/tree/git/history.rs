@@ -5,8 +5,10 @@ use std::io;
 use std::path::Path;
 
 use super::{git, output, text};
-use crate::platform::{Node, Stat, Time};
+use crate::platform::Time;
 use crate::policy::RelPath;
+
+const ORIGIN: &str = "%at %ae %s";
 
 /// One line of the log of `HEAD`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -15,7 +17,8 @@ pub struct Move {
     pub key: String,
     pub commit: String,
     pub parents: Vec<String>,
-    /// In seconds.
+    /// In seconds, as is the next.
+    moved_at: i64,
     pub authored_at: i64,
     /// The commit's author, first date and subject, which a rebase keeps.
     pub origin: String,
@@ -25,7 +28,7 @@ pub struct Move {
 
 impl Move {
     fn parse(line: &str) -> Option<Self> {
-        let [commits, _, action, origin] = line.splitn(4, '\x01').collect::<Vec<_>>()[..] else {
+        let [commits, when, action, origin] = line.splitn(4, '\x01').collect::<Vec<_>>()[..] else {
             return None;
         };
         let mut commits = commits.split_whitespace().map(str::to_owned);
@@ -33,6 +36,7 @@ impl Move {
             key: line.to_owned(),
             commit: commits.next()?,
             parents: commits.collect(),
+            moved_at: when.split(['{', '}']).nth(1)?.parse().unwrap_or(0),
             authored_at: origin.split(' ').next()?.parse().unwrap_or(0),
             origin: origin.to_owned(),
             action: action.to_owned(),
@@ -64,6 +68,11 @@ impl Move {
         self.command() == "reset"
     }
 
+    /// Whether a rebase made the commit anew, after someone had resolved a conflict or edited it.
+    pub fn continues_rebase(&self) -> bool {
+        self.command().ends_with("(continue)")
+    }
+
     /// Whether a rebase made the commit anew, with no conflict and no edit.
     pub fn replays_commit(&self) -> bool {
         self.command().ends_with("(pick)")
@@ -72,17 +81,28 @@ impl Move {
 
 /// The latest moves of `HEAD`, oldest first.
 pub fn moves(root: &Path, most: usize) -> Vec<Move> {
-    let (count, format) = (format!("-{most}"), "--format=%H %P%x01%gd%x01%gs%x01%at %ae %s");
-    let log = text(root, &["log", "-g", &count, "--date=unix", "--no-show-signature", format]);
+    let (count, format) = (format!("-{most}"), format!("--format=%H %P%x01%gd%x01%gs%x01{ORIGIN}"));
+    let log = text(root, &["log", "-g", &count, "--date=unix", "--no-show-signature", &format]);
     log.unwrap_or_default().lines().rev().filter_map(Move::parse).collect()
 }
 
-/// The commit that the worktree around `root` began on, if `git worktree add` made it after `since`.
+/// The commit that the checkout around `root` began on, if git made that checkout after `since`.
 pub fn first_checkout(root: &Path, since: Time) -> Option<String> {
-    let link = root.ancestors().find_map(|folder| Stat::of(&folder.join(".git"), false).ok()?)?;
-    let is_new = link.node != Node::Folder && link.changed.at_latest() >= since;
-    let first = is_new.then(|| moves(root, i32::MAX as usize).into_iter().next())??;
-    Some(first.commit)
+    let own = root.ancestors().find_map(|folder| folder.join(".git").metadata().ok())?;
+    let born = own.created().or_else(|_| own.modified()).ok()?;
+    let first =
+        (born >= since.into()).then(|| moves(root, i32::MAX as usize).into_iter().next())??;
+    // A copy of a checkout is new too, but its log is not.
+    (first.moved_at >= since.seconds()).then_some(first.commit)
+}
+
+/// The commit of which a rebase made `step`.
+pub fn original_of(root: &Path, step: &Move) -> Option<String> {
+    let format = format!("--format=%H {ORIGIN}");
+    let log = text(root, &["log", "--reflog", "-1000", "--no-show-signature", &format]).ok()?;
+    let commits = log.lines().filter_map(|line| line.split_once(' '));
+    let mut twins = commits.filter(|(id, origin)| *origin == step.origin && *id != step.commit);
+    twins.next().map(|(id, _)| id.to_owned())
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

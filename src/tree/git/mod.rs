@@ -15,9 +15,10 @@ pub(super) use blobs::stored_blobs;
 pub use diff::{changed_between, changed_since, filtered_ids, submodule_files};
 pub use excludes::{exclude, is_ignored};
 pub use history::{
-    Commit, Move, first_checkout, is_shallow, last_commits, merge_base, moves, own_email, resolve,
+    Commit, Move, first_checkout, is_shallow, last_commits, merge_base, moves, original_of,
+    own_email, resolve,
 };
-pub use repository::Repository;
+pub use repository::{Repository, common_folder};
 pub use tracked::Tracked;
 
 use crate::platform::REPOSITORY_VARIABLES;

@@ -64,17 +64,24 @@ impl Repository {
         xxh3_64(&header) ^ size.unwrap_or(0)
     }
 
-    /// Changes when `HEAD` moves, or a merge begins.
+    /// Changes when `HEAD` moves, a merge begins or ends, or a rebase stops.
     pub fn head_key(&self) -> u64 {
         let stamp = |file| self.stat(file).map(|stat| stat.stamp);
         let moves = stamp("logs/HEAD").or_else(|| stamp("reftable/tables.list"));
-        moves.unwrap_or(0) ^ stamp("MERGE_HEAD").unwrap_or(0)
+        moves.unwrap_or(0)
+            ^ stamp("MERGE_HEAD").or_else(|| stamp("rebase-merge/stopped-sha")).unwrap_or(0)
     }
 
     /// The commits that a merge which is not yet committed brings in.
     pub fn merging(&self) -> Vec<String> {
         let heads = std::fs::read_to_string(Path::new(&self.git_dir).join("MERGE_HEAD"));
         heads.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    /// The commit on which a rebase has stopped.
+    pub fn replaying(&self) -> Option<String> {
+        let file = Path::new(&self.git_dir).join("rebase-merge/stopped-sha");
+        Some(std::fs::read_to_string(file).ok()?.trim_end().to_owned())
     }
 
     /// When `commit` was written here, unless it is packed or a fetch may have brought it.
@@ -90,4 +97,13 @@ impl Repository {
     fn stat(&self, file: &str) -> Option<Stat> {
         Stat::of(&Path::new(&self.git_dir).join(file), true).ok().flatten()
     }
+}
+
+/// The folder that all worktrees of the repository around `folder` share. It starts no git.
+pub fn common_folder(folder: &Path) -> Option<PathBuf> {
+    let own = folder.ancestors().map(|above| above.join(".git")).find(|path| path.exists())?;
+    let Ok(link) = std::fs::read_to_string(&own) else { return own.canonicalize().ok() };
+    let private = own.with_file_name(link.strip_prefix("gitdir: ")?.trim_end());
+    let way_up = std::fs::read_to_string(private.join("commondir")).unwrap_or_default();
+    private.join(way_up.trim_end()).canonicalize().ok()
 }

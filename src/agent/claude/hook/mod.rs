@@ -32,6 +32,7 @@ pub const BLOCKS_IN_A_ROW: u32 = 8;
 pub struct Setting {
     /// The folder that the client started in.
     pub home: Option<PathBuf>,
+    pub user_home: PathBuf,
     pub user_settings: PathBuf,
     pub options: RunOptions,
     pub until_green: bool,
@@ -56,7 +57,8 @@ pub fn serve(gate: &Gate, event: Event, payload: &Payload, setting: Setting) -> 
     };
     let mut visit =
         gate.visit(&payload.session_id, &payload.cwd, setting.home.as_deref(), has_past)?;
-    let script = shell::script(payload.command().unwrap_or_default(), &payload.cwd);
+    let script =
+        shell::script(payload.command().unwrap_or_default(), &payload.cwd, &setting.user_home);
     let answer = match event {
         Event::SessionStart => brief(&mut visit)?,
         Event::UserPromptSubmit if payload.is_notification() => {

@@ -28,7 +28,7 @@ pub fn only_reads(command: &str) -> bool {
     command.split([';', '|', '\n']).all(|part| {
         let Some(words) = shlex::split(part) else { return false };
         match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["git", action, rest @ ..] => {
+            ["git", "-C", _, action, rest @ ..] | ["git", action, rest @ ..] => {
                 GIT_READERS.contains(action)
                     && !rest.iter().any(|word| word.starts_with("--ou") || word.starts_with("--ex"))
             }
@@ -75,17 +75,26 @@ fn without_quoted_text(code: &str) -> String {
     quoted.replace_all(code, "_").into_owned()
 }
 
-pub fn script<'a>(text: &'a str, cwd: &Path) -> Script<'a> {
+pub fn script<'a>(text: &'a str, cwd: &Path, user_home: &Path) -> Script<'a> {
     let parts = text.split([';', '|', '&', '\n', '(', ')']);
     let is_of_note = |part: &&str| ["cd ", "pushd ", "git "].iter().any(|word| part.contains(word));
     let mut script = Script { text, folders: named_worktrees(text, cwd), squashes: Vec::new() };
+    let follow = |from: &Path, typed: &str| {
+        let in_home = ["~/", "$HOME/"].iter().find_map(|start| typed.strip_prefix(start));
+        in_home.map_or_else(|| from.join(typed), |rest| user_home.join(rest))
+    };
+    let mut current = cwd.to_owned();
     for words in parts.filter(is_of_note).filter_map(shlex::split) {
         let is_squash = words.iter().any(|word| word == "--squash");
         let words = words.iter().map(String::as_str);
         match words.filter(|word| *word == "-C" || !word.starts_with('-')).collect::<Vec<_>>()[..] {
-            ["cd" | "pushd", folder] | ["git", "-C", folder, ..] => {
-                script.folders.push(cwd.join(folder));
+            ["cd" | "pushd", folder, ..] => {
+                // If the last `cd` was in a subshell, this one starts from the first folder.
+                script.folders.push(follow(cwd, folder));
+                current = follow(&current, folder);
+                script.folders.push(current.clone());
             }
+            ["git", "-C", folder, ..] => script.folders.push(follow(&current, folder)),
             ["git", "merge", ref revisions @ ..] if is_squash => {
                 script.squashes.extend(revisions.iter().map(ToString::to_string));
             }
