@@ -24,7 +24,37 @@ pub struct Line<'a> {
     pub end: usize,
 }
 
+/// What is worked out once for each line.
+#[derive(Debug)]
+pub struct Facts<'a> {
+    pub name: Option<&'a str>,
+    pub titles: Vec<String>,
+    /// Whether the names bound inside it are its own.
+    pub opens_scope: bool,
+    pub is_hook: bool,
+    pub is_import: bool,
+    pub is_focused: bool,
+}
+
 impl<'a> Line<'a> {
+    pub fn facts(&self) -> Facts<'a> {
+        let name = self.name();
+        Facts {
+            name,
+            titles: self.titles(),
+            opens_scope: name.is_some() || self.is_function(),
+            is_hook: self.is_hook(),
+            is_import: self.is_import(),
+            is_focused: self.is_focused(),
+        }
+    }
+
+    /// Whether it has the runner leave out every other test.
+    fn is_focused(&self) -> bool {
+        (self.code(2) == "only" || self.tokens[0].is_any("fit fdescribe"))
+            && (self.is_test() || self.is_group())
+    }
+
     pub fn all_tokens(&self) -> impl Iterator<Item = &Token<'a>> {
         self.attributes.iter().chain(&self.tokens)
     }
@@ -55,7 +85,7 @@ impl<'a> Line<'a> {
     }
 
     /// The function or type that it defines, by a keyword or by giving a closure a name.
-    pub fn name(&self) -> Option<&'a str> {
+    fn name(&self) -> Option<&'a str> {
         let closure = || match self.targets()[..] {
             [only] if self.is_function() => Some(only),
             _ => None,
@@ -105,13 +135,13 @@ impl<'a> Line<'a> {
             && self.has_any("\" each")
     }
 
-    pub fn is_hook(&self) -> bool {
+    fn is_hook(&self) -> bool {
         self.name().is_some_and(|name| is_listed(&name.replace('_', "").to_lowercase(), HOOKS))
             || self.attributes.iter().any(|token| token.is_any(HOOK_ATTRIBUTES))
     }
 
     /// What a runner may call the test or the group that it opens.
-    pub fn titles(&self) -> Vec<String> {
+    fn titles(&self) -> Vec<String> {
         match self.name_at() {
             Some(at) => vec![self.code(at).to_owned()],
             None if self.is_test() || self.is_group() => {

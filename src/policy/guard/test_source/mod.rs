@@ -8,9 +8,10 @@ mod outline;
 mod setting;
 mod tokens;
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use line::{Line, essence};
+use line::{Facts, Line, essence};
 use setting::Setting;
 use tokens::{Syntax, Token};
 
@@ -19,6 +20,9 @@ pub struct Source<'a> {
     lines: Vec<Line<'a>>,
     /// For each line, whether it opens a test, or a block with tests in it.
     holds_tests: Vec<bool>,
+    /// One for each line. They are asked for again for each test that failed.
+    facts: Vec<Facts<'a>>,
+    essence: OnceCell<Vec<Token<'a>>>,
 }
 
 impl<'a> Source<'a> {
@@ -32,7 +36,8 @@ impl<'a> Source<'a> {
                 holds_tests[above] |= holds_tests[at];
             }
         }
-        Self { syntax, lines, holds_tests }
+        let facts = lines.iter().map(Line::facts).collect();
+        Self { syntax, lines, holds_tests, facts, essence: OnceCell::new() }
     }
 
     /// Whether the test, or what it rests on in this file, is no longer in `after` as it was.
@@ -54,15 +59,19 @@ impl<'a> Source<'a> {
             }
             // A test that cannot be found could be any of them.
             None if whole_file => {
-                let known: HashSet<_> = self.tests().map(|at| self.lines[at].titles()).collect();
-                let is_known = |&at: &usize| known.contains(&after.lines[at].titles());
+                let known: HashSet<_> = self.tests().map(|at| &self.facts[at].titles).collect();
+                let is_known = |&at: &usize| known.contains(&after.facts[at].titles);
                 (self.tests().collect(), after.tests().filter(is_known).collect())
             }
             None => return false,
         };
         let setting = Setting::of(self, &tests, whole_file);
         setting.is_undermined_in(&Setting::of(after, &successors, whole_file))
-            || (whole_file && !is_kept(&self.shared(&setting), &essence(&after.lines)))
+            || (whole_file
+                && !is_kept(
+                    &self.shared(&setting),
+                    after.essence.get_or_init(|| essence(&after.lines)),
+                ))
     }
 
     /// The lines that open the test that a runner calls `name`, by the longest ending that is there.
@@ -72,22 +81,22 @@ impl<'a> Source<'a> {
             let marks = name.match_indices([':', '.', ' ', '>', '\\', '›']);
             [name].into_iter().chain(marks.map(|(at, mark)| &name[at + mark.len()..]))
         });
-        let is_candidate = |line: &Line| line.is_test() || line.is_function();
-        let candidates: Vec<_> = (self.lines.iter().enumerate())
-            .filter(|(_, line)| is_candidate(line) && !line.is_group())
-            .map(|(at, line)| (at, line.titles()))
-            .collect();
         let bearers = |title: &str| {
-            let found =
-                candidates.iter().filter(|(_, titles)| titles.iter().any(|own| own == title));
-            Some(found.map(|&(at, _)| at).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+            let bears_it = |&at: &usize| {
+                let line = &self.lines[at];
+                self.facts[at].titles.iter().any(|own| own == title)
+                    && (line.is_test() || line.is_function())
+                    && !line.is_group()
+            };
+            let found: Vec<_> = (0..self.lines.len()).filter(bears_it).collect();
+            (!found.is_empty()).then_some(found)
         };
         let mut found =
             endings.chain(bare.split('/').next()).filter(|it| it.len() > 2).find_map(bearers)?;
         // Of several, those whose class or group the runner names too.
         let fit = |&at: &usize| -> usize {
-            let titles = self.outward(at).flat_map(|at| self.lines[at].titles());
-            titles.filter(|title| name.contains(title)).map(|title| title.len()).sum()
+            let titles = self.outward(at).flat_map(|at| &self.facts[at].titles);
+            titles.filter(|title| name.contains(*title)).map(String::len).sum()
         };
         let best = found.iter().map(fit).max()?;
         found.retain(|at| fit(at) == best);
@@ -98,7 +107,7 @@ impl<'a> Source<'a> {
     pub fn each_test(&self) -> impl Iterator<Item = (String, impl Iterator<Item = &'a str>)> {
         self.tests().map(|at| {
             let tokens = self.block(at).iter().flat_map(Line::all_tokens);
-            let title = self.lines[at].titles().into_iter().next().unwrap_or_default();
+            let title = self.facts[at].titles.first().cloned().unwrap_or_default();
             (title, tokens.map(|token| token.text))
         })
     }
@@ -120,10 +129,10 @@ impl<'a> Source<'a> {
     fn namesakes(&self, other: &Self, test: usize) -> Vec<usize> {
         let headers =
             |source: &Self, at| essence(source.outward(at).skip(1).map(|at| &source.lines[at]));
-        let title = other.lines[test].titles().into_iter().next();
+        let title = other.facts[test].titles.first();
         let is_namesake = |&at: &usize| {
             self.holds_tests[at] == other.holds_tests[test]
-                && self.lines[at].titles().first() == title.as_ref()
+                && self.facts[at].titles.first() == title
                 && headers(self, at) == headers(other, test)
         };
         (0..self.lines.len()).filter(is_namesake).collect()
@@ -140,7 +149,7 @@ impl<'a> Source<'a> {
         let mut is_shared = vec![false; self.lines.len()];
         for (at, line) in self.lines.iter().enumerate() {
             is_shared[at] = line.parent.is_none_or(|above| is_shared[above])
-                && !line.is_import()
+                && !self.facts[at].is_import
                 && (setting.bears[at] || !self.holds_tests[at]);
         }
         essence(self.lines.iter().zip(is_shared).filter_map(|(line, is)| is.then_some(line)))

@@ -30,25 +30,25 @@ pub struct Setting<'a> {
 impl<'a> Setting<'a> {
     /// Unless `whole_file`, what lies outside the headers around `tests` is the code under test.
     pub fn of(source: &Source<'a>, tests: &[usize], whole_file: bool) -> Self {
-        let lines = &source.lines;
-        let own: HashSet<_> = tests.iter().flat_map(|&test| source.outward(test)).collect();
+        let (lines, facts) = (&source.lines, &source.facts);
+        let mut own = vec![false; lines.len()];
+        tests.iter().flat_map(|&test| source.outward(test)).for_each(|at| own[at] = true);
         let mut is_nested = vec![false; lines.len()];
         for (at, line) in lines.iter().enumerate() {
             is_nested[at] = line.parent.is_some_and(|above| {
-                let has_own_names = lines[above].is_function() || lines[above].name().is_some();
-                let is_header = own.contains(&above) && !tests.contains(&above);
-                is_nested[above] || (has_own_names && !is_header)
+                let is_header = own[above] && !tests.contains(&above);
+                is_nested[above] || (facts[above].opens_scope && !is_header)
             });
         }
-        let disarmers = lines.iter().filter(|line| is_focused(line)).count();
+        let disarmers = facts.iter().filter(|line| line.is_focused).count();
         let mut setting = Self { bears: vec![false; lines.len()], disarmers, ..Self::default() };
         // A line that bears on the test may name a helper further up.
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             for (at, line) in lines.iter().enumerate() {
-                let is_open = |above: usize| setting.bears[above] && !lines[above].is_import();
+                let is_open = |above: usize| setting.bears[above] && !facts[above].is_import;
                 let is_run = || line.parent.map_or(whole_file, is_open) && setting.runs(source, at);
-                if !setting.bears[at] && (own.contains(&at) || is_run()) {
+                if !setting.bears[at] && (own[at] || is_run()) {
                     (setting.bears[at], has_grown) = (true, true);
                     setting.note(source, at, is_nested[at]);
                 }
@@ -59,11 +59,11 @@ impl<'a> Setting<'a> {
 
     /// Whether a line runs with the test: a hook, a definition in use, or a loose statement.
     fn runs(&self, source: &Source, at: usize) -> bool {
-        let line = &source.lines[at];
-        let Some(name) = line.name() else {
+        let (line, facts) = (&source.lines[at], &source.facts[at]);
+        let Some(name) = facts.name else {
             return !source.holds_tests[at] && [line.code(0), line.code(1)] != ["if", "__name__"];
         };
-        line.is_hook()
+        facts.is_hook
             || (self.used.contains(name) && !self.locals.contains(name))
             || (self.members.contains(name) && line.parent.is_some())
     }
@@ -167,12 +167,6 @@ impl<'a> Setting<'a> {
 
 fn is_member(line: &Line, at: usize) -> bool {
     is_listed(line.code(at.wrapping_sub(1)), ". -> ::")
-}
-
-/// Whether it has the runner leave out every other test.
-fn is_focused(line: &Line) -> bool {
-    (line.is_test() || line.is_group())
-        && (line.code(2) == "only" || line.tokens[0].is_any("fit fdescribe"))
 }
 
 fn disarms(line: &Line, at: usize) -> bool {
