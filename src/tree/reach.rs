@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::platform::OpenFolder;
-use crate::policy::{PatternSet, RelPath, WORK_FOLDER};
+use crate::policy::{PatternSet, Phase, Protect, RelPath, WORK_FOLDER};
 
 /// What tools leave behind. It never counts, even among locked files.
 const CACHES: [&str; 21] = [
@@ -56,6 +56,13 @@ pub struct Reach {
 }
 
 impl Reach {
+    pub fn of(protect: &Protect, phase: Phase) -> Self {
+        let tests = phase.locks_tests().then_some(&protect.tests);
+        let sets = [&protect.paths, &protect.watch].into_iter().chain(tests);
+        let guarded = sets.flat_map(|set| set.patterns().iter().cloned()).collect();
+        Self { guarded, except: protect.except.clone(), only_guarded: false }
+    }
+
     pub(super) fn key(&self) -> u64 {
         let mut hasher = Xxh3::new();
         (self.guarded.patterns(), self.except.patterns()).hash(&mut hasher);

@@ -11,7 +11,7 @@ use crate::gate::records::ledger::{Ledger, Turn};
 use crate::gate::records::runs::Runs;
 use crate::gate::records::worktree::{Access, Worktree};
 use crate::platform::Time;
-use crate::policy::{Policy, Protect};
+use crate::policy::Policy;
 use crate::tree::{Difference, Reach, Scan, Survey, remove_stale_bytecode};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,7 +87,8 @@ impl Worktree<'_> {
     }
 
     fn scan(&mut self, policy: Option<&Policy>, thorough: bool) -> io::Result<Scan> {
-        let reach = policy.map(|policy| self.reach(&policy.protect)).unwrap_or_default();
+        let reach =
+            policy.map(|policy| Reach::of(&policy.protect, self.phase())).unwrap_or_default();
         let Ledger { calls, glimpses, turns, is_armed, .. } = &self.ledger;
         let edited = calls.iter().filter_map(|call| match &call.target {
             Target::File(path) => Some(path),
@@ -113,12 +114,5 @@ impl Worktree<'_> {
             self.vault.keep(&files)?;
         }
         Ok(differences)
-    }
-
-    fn reach(&self, protect: &Protect) -> Reach {
-        let tests = self.phase().locks_tests().then_some(&protect.tests);
-        let sets = [&protect.paths, &protect.watch].into_iter().chain(tests);
-        let guarded = sets.flat_map(|set| set.patterns().iter().cloned()).collect();
-        Reach { guarded, except: protect.except.clone(), only_guarded: false }
     }
 }

@@ -19,7 +19,7 @@ pub use history::{
     own_email, resolve,
 };
 pub use repository::{Repository, common_folder};
-pub use tracked::Tracked;
+pub use tracked::{Tracked, flagged_paths};
 
 use crate::platform::REPOSITORY_VARIABLES;
 

@@ -28,3 +28,13 @@ impl Tracked {
         self.sorted.get_or_init(|| self.paths().map(RelPath::from_bytes).collect())
     }
 }
+
+/// The files whose changes git was told to pass over, by `assume-unchanged` or `skip-worktree`.
+pub fn flagged_paths(root: &Path) -> io::Result<Vec<RelPath>> {
+    let listing = output(&git(root, &["ls-files", "-z", "-v"]))?;
+    let flagged = |entry: &[u8]| match entry {
+        [b'S' | b'a'..=b'z', b' ', path @ ..] => Some(RelPath::from_bytes(path)),
+        _ => None,
+    };
+    Ok(listing.split(|&byte| byte == 0).filter_map(flagged).collect())
+}

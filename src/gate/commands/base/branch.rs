@@ -8,7 +8,7 @@ use ignore::gitignore::GitignoreBuilder;
 
 use crate::policy::guard::Wiring;
 use crate::policy::{Change, Changes, Entry, EntryKind, Phase, Policy, RelPath, Version};
-use crate::tree::git::{self, Blobs, Tracked};
+use crate::tree::git::{self, Blobs};
 use crate::tree::{Reach, Snapshot, Survey, id_of, look_at};
 
 pub struct Branch<'a> {
@@ -38,12 +38,11 @@ impl Branch<'_> {
 
     /// Git lists no change above the project's folder, behind a link, or under an index flag.
     fn unlisted(&self, listed: &Changes, blobs: &mut Blobs) -> io::Result<Changes> {
-        let tracked = Tracked::list(self.root)?;
         // A sparse checkout leaves files out.
         let is_file = |path: &RelPath| {
             path.under(self.root).symlink_metadata().is_ok_and(|found| found.is_file())
         };
-        let locked = tracked.paths().map(RelPath::from_bytes);
+        let locked = git::flagged_paths(self.root)?.into_iter();
         let locked = locked.filter(|path| self.is_locked(path) && is_file(path));
         let paths: BTreeSet<_> =
             self.policy.files.iter().cloned().chain(self.wiring.paths()).chain(locked).collect();
@@ -108,15 +107,7 @@ impl Branch<'_> {
         if rules.is_empty() {
             return Ok(Vec::new());
         }
-        let protect = &self.policy.protect;
-        let tests = self.phase.locks_tests().then_some(&protect.tests);
-        let guarded =
-            [&protect.paths].into_iter().chain(tests).flat_map(|set| set.patterns().to_vec());
-        let reach = Reach {
-            guarded: guarded.collect(),
-            except: protect.except.clone(),
-            only_guarded: false,
-        };
+        let reach = Reach::of(&self.policy.protect, self.phase);
         let survey =
             Survey { reach: &reach, wanted: &BTreeSet::new(), thorough: true, freeze_rules: false };
         let mut snapshot = Snapshot::default();
