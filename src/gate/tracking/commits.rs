@@ -18,6 +18,11 @@ fn remember<T>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
     list.drain(..list.len().saturating_sub(MAX_REMEMBERED));
 }
 
+/// A commit's file may also date from much later, when it was pushed or fetched here.
+fn is_just_after(time: Time, end: Time) -> bool {
+    time > end && time.seconds() == end.seconds()
+}
+
 impl Head {
     /// Notes when agents' commands ran, and says whether any did.
     pub fn note_calls(&mut self, calls: &[Call]) -> bool {
@@ -41,12 +46,12 @@ impl Head {
         }
     }
 
-    /// Whether an agent's command ran at `second`. In its first second, only the `exact` time tells.
+    /// Whether an agent's command ran at `second`. In its first and last, the `exact` time tells.
     fn was_busy(&self, second: i64, exact: impl Fn() -> Option<Time>) -> bool {
         self.busy.iter().any(|(start, end)| {
-            let is_after_start = start.seconds() < second
-                || (start.seconds() == second && exact().is_some_and(|time| time >= *start));
-            is_after_start && second <= end.seconds()
+            (start.seconds()..=end.seconds()).contains(&second)
+                && (second > start.seconds() || exact().is_some_and(|time| time >= *start))
+                && (second < end.seconds() || exact().is_none_or(|time| !is_just_after(time, *end)))
         })
     }
 
