@@ -11,14 +11,20 @@ use crate::exec::argv;
 use crate::policy::Command;
 
 /// Runs where the check does, since the cache may lie in a volume or belong to the container's user.
-/// A `.meta` file that is exactly a day older than its cache marks this as done. Symfony ignores its time.
-const DATE_BACK: &str = r#"[ ! -d var/cache ] || php -n -r '
-foreach (array_merge(glob("var/cache/*/*.meta"), glob("var/cache/*/*/*.meta")) as $meta) {
+///
+/// Symfony writes a `.meta` file after its cache and ignores its time, so an older one marks this as
+/// done. The shell can tell that by itself, and starts PHP only for what is new.
+const DATE_BACK: &str = r#"(
+set --
+for meta in var/cache/*/*.meta var/cache/*/*/*.meta; do
+    [ ! -f "${meta%.meta}" ] || [ "$meta" -ot "${meta%.meta}" ] || set -- "$@" "$meta"
+done
+[ $# = 0 ] || php -n -r 'foreach (array_slice($argv, 1) as $meta) {
     $cache = substr($meta, 0, -5);
-    $time = filemtime($cache);
-    if (!$time || filemtime($meta) == $time - 86400) continue;
-    touch($cache, --$time) && touch($meta, $time - 86400) || unlink($meta);
-}' >/dev/null 2>&1; exec "$@""#;
+    $time = filemtime($cache) - 1;
+    touch($cache, $time) && touch($meta, $time - 1) || unlink($meta);
+}' "$@"
+) >/dev/null 2>&1; exec "$@""#;
 
 /// The step's command. In a Symfony application, it first dates the cache back.
 pub fn command<'a>(step: &'a Step, root: &Path) -> Cow<'a, Command> {
