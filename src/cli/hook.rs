@@ -73,7 +73,7 @@ impl Args {
         let cap = std::env::var(BLOCK_CAP).ok().and_then(|cap| cap.parse().ok());
         Setting {
             home: std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from),
-            user_home: std::env::home_dir().unwrap_or_default(),
+            user_home: super::settings::home(),
             user_settings: user_settings(),
             options: RunOptions {
                 deadline: Some(Instant::now() + within.saturating_sub(margin)),

@@ -1,8 +1,10 @@
 //! `verify accept`: the human approves an agent's changes.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::engine;
+use crate::gate::records::failures::Failures;
 use crate::gate::records::runs::Runs;
 use crate::gate::records::worktree::{Access, Worktree};
 use crate::gate::tracking::sync::Depth;
@@ -38,47 +40,60 @@ impl Gate {
                 "`verify status` lists those that do",
             ));
         }
-        let violations = policy.as_ref().map(|policy| worktree.findings(policy).violations);
-        let breaks_ratchet = violations.iter().flatten().any(|broken| broken.rule == Rule::Ratchet);
+        let disputed =
+            policy.as_ref().filter(|_| paths.is_none()).map(|it| worktree.disputed_paths(it));
         for (path, change) in &worktree.archive.changes {
-            let is_disputed = |policy: &Policy| {
-                worktree.ledger.failures.has_test_in(path)
-                    || worktree.with_judge(policy, |judge| is_guarded(judge, path, breaks_ratchet))
-            };
-            if is_chosen(path) && (paths.is_some() || policy.as_ref().is_none_or(is_disputed)) {
+            if disputed.as_ref().map_or_else(|| is_chosen(path), |all| all.contains(path)) {
                 let side = |version: Version| {
                     (version, version.and_then(|entry| worktree.vault.read(path, entry)))
                 };
-                let before = change.locked.unwrap_or(change.baseline());
-                show(Accepted {
-                    path: path.clone(),
-                    before: side(before),
-                    after: side(change.current),
-                });
+                let (before, after) = (change.locked.unwrap_or(change.baseline()), change.current);
+                show(Accepted { path: path.clone(), before: side(before), after: side(after) });
             }
         }
-        worktree.archive.changes.retain(|path, _| !is_chosen(path));
-        worktree.archive_is_dirty = true;
-        let ledger = &mut worktree.ledger;
-        ledger.policy_files.clear();
-        let lost = ledger.lost.take_if(|_| paths.is_none());
-        for failures in [&mut ledger.failures, &mut ledger.disputed_failures] {
+        let lost = worktree.ledger.lost.take_if(|_| paths.is_none());
+        worktree.approve(&is_chosen, policy.as_ref());
+        let has_approved_all = !dry_run && worktree.archive.changes.is_empty();
+        if has_approved_all && lacks_count(Runs::read(&worktree.store).latest.as_ref()) {
+            engine::forget_history(&worktree.store)?;
+        }
+        worktree.save()?;
+        Ok(lost)
+    }
+}
+
+impl Worktree<'_> {
+    /// The changes that a rule could object to.
+    fn disputed_paths(&self, policy: &Policy) -> BTreeSet<&RelPath> {
+        let (changes, failures) = (&self.archive.changes, &self.ledger.failures);
+        // Any change may be why a check that failed now passes.
+        let is_pass_doubted = failures.checks.iter().any(|it| it.reservation(changes).is_some());
+        let violations = self.findings(policy).violations;
+        let breaks_ratchet = violations.iter().any(|broken| broken.rule == Rule::Ratchet);
+        let is_disputed = |path: &&RelPath| {
+            is_pass_doubted
+                || failures.has_test_in(path)
+                || self.with_judge(policy, |judge| is_guarded(judge, path, breaks_ratchet))
+        };
+        changes.keys().filter(is_disputed).collect()
+    }
+
+    fn approve(&mut self, is_chosen: &dyn Fn(&RelPath) -> bool, policy: Option<&Policy>) {
+        self.archive.changes.retain(|path, _| !is_chosen(path));
+        self.archive_is_dirty = true;
+        self.ledger.policy_files.clear();
+        for failures in [&mut self.ledger.failures, &mut self.ledger.disputed_failures] {
             failures.tests.retain(|test| !test.file.as_ref().is_some_and(|(at, _)| is_chosen(at)));
-        }
-        if worktree.archive.changes.is_empty() {
-            (ledger.failures, ledger.disputed_failures) = Default::default();
-            if !dry_run && lacks_count(Runs::read(&worktree.store).latest.as_ref()) {
-                engine::forget_history(&worktree.store)?;
+            if self.archive.changes.is_empty() {
+                *failures = Failures::default();
             }
         }
-        if worktree.reservations(policy.as_ref()).is_empty()
-            && let Some(ending) = &mut worktree.ledger.last_turn
+        if self.reservations(policy).is_empty()
+            && let Some(ending) = &mut self.ledger.last_turn
             && let Some(standing) = ending.once_accepted.take()
         {
             ending.standing = standing;
         }
-        worktree.save()?;
-        Ok(lost)
     }
 }
 
