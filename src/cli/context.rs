@@ -9,6 +9,7 @@ use crate::config;
 use crate::gate::{Gate, RunOptions};
 use crate::policy::{POLICY_FILE, Pattern, PatternSet, Phase, Policy, RelPath};
 use crate::state::Store;
+use crate::tree::git;
 
 /// What every command needs to know of the process that it runs in.
 #[derive(Debug)]
@@ -138,6 +139,6 @@ pub fn user_settings() -> PathBuf {
 
 /// The root of the repository, or else of the project, and the project's folder in it.
 pub fn in_repository(root: &Path) -> (&Path, RelPath) {
-    let top = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
+    let top = git::checkout_around(root).unwrap_or(root);
     (top, RelPath::within(top, root).unwrap_or_default())
 }

@@ -137,7 +137,7 @@ impl Suspect<'_> {
     }
 
     fn text(&self, path: &RelPath, version: Version) -> Option<String> {
-        let bytes = version.map_or(Some(Vec::new()), |entry| (self.judge.contents)(path, entry))?;
+        let bytes = self.judge.bytes(path, version)?;
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 }

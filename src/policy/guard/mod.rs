@@ -177,6 +177,11 @@ impl Judge<'_> {
         guard(self.policy, self.wiring, path)
     }
 
+    /// What `path` holds in `version`: nothing if it is absent, `None` if that is lost.
+    fn bytes(&self, path: &RelPath, version: Version) -> Option<Vec<u8>> {
+        version.map_or(Some(Vec::new()), |entry| (self.contents)(path, entry))
+    }
+
     /// What the change to a settings file weakens.
     pub fn weakening(&self, path: &RelPath, change: &Change) -> Option<String> {
         let read = |version: Version| version.and_then(|entry| (self.contents)(path, entry));

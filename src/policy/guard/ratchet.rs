@@ -27,7 +27,7 @@ pub(super) fn judge(ratchet: &Ratchet, judge: &Judge, changes: &Changes) -> Opti
             Err(error) => return violation(path, format!("its regex is unusable: {error}")),
         };
         let matches = |version: Version| -> Option<Vec<Vec<u8>>> {
-            let bytes = version.map_or(Some(Vec::new()), |entry| (judge.contents)(path, entry))?;
+            let bytes = judge.bytes(path, version)?;
             Some(regex.find_iter(&bytes).map(|it| it.as_bytes().trim_ascii().to_vec()).collect())
         };
         let score = |found: &Vec<_>| worse * i64::try_from(found.len()).unwrap_or(i64::MAX);

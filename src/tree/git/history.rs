@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use super::{git, output, text};
+use super::{checkout_around, git, output, text};
 use crate::platform::Time;
 use crate::policy::RelPath;
 
@@ -88,7 +88,7 @@ pub fn moves(root: &Path, most: usize) -> Vec<Move> {
 
 /// The commit that the checkout around `root` began on, if git made that checkout after `since`.
 pub fn first_checkout(root: &Path, since: Time) -> Option<String> {
-    let own = root.ancestors().find_map(|folder| folder.join(".git").metadata().ok())?;
+    let own = checkout_around(root)?.join(".git").metadata().ok()?;
     let born = own.created().or_else(|_| own.modified()).ok()?;
     let first =
         (born >= since.into()).then(|| moves(root, i32::MAX as usize).into_iter().next())??;

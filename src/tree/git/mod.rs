@@ -18,7 +18,7 @@ pub use history::{
     Commit, Move, first_checkout, is_shallow, last_commits, merge_base, moves, original_of,
     own_email, resolve,
 };
-pub use repository::{Repository, common_folder};
+pub use repository::{Repository, checkout_around, common_folder};
 pub use tracked::{Tracked, flagged_paths};
 
 use crate::platform::REPOSITORY_VARIABLES;

@@ -22,7 +22,7 @@ pub struct Repository {
 impl Repository {
     /// `None` outside git, and in a folder that the repository around it ignores.
     pub fn discover(root: &Path) -> Option<Self> {
-        root.ancestors().find(|folder| folder.join(".git").exists())?;
+        checkout_around(root)?;
         let ask =
             ["rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-path", "info/exclude"];
         let answer = text(root, &ask).ok()?;
@@ -99,9 +99,14 @@ impl Repository {
     }
 }
 
+/// The nearest folder with a `.git`, from `folder` upward.
+pub fn checkout_around(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.join(".git").exists())
+}
+
 /// The folder that all worktrees of the repository around `folder` share. It starts no git.
 pub fn common_folder(folder: &Path) -> Option<PathBuf> {
-    let own = folder.ancestors().map(|above| above.join(".git")).find(|path| path.exists())?;
+    let own = checkout_around(folder)?.join(".git");
     let Ok(link) = std::fs::read_to_string(&own) else { return own.canonicalize().ok() };
     let private = own.with_file_name(link.strip_prefix("gitdir: ")?.trim_end());
     let way_up = std::fs::read_to_string(private.join("commondir")).unwrap_or_default();
