@@ -78,9 +78,8 @@ impl Case<'_> {
     fn end_turn(&mut self, session: &str, ending: Ending) {
         let worktree = &mut self.worktree;
         worktree.load_archive();
-        if !matches!(ending.standing, Standing::NotVerified(_))
-            && !worktree.archive.changes.is_empty()
-        {
+        let has_passed = !matches!(ending.standing, Standing::NotVerified(_));
+        if has_passed && !worktree.archive.changes.is_empty() {
             worktree.archive.changes.clear();
             worktree.archive_is_dirty = true;
             // What is approved here may be another conversation's work, whose human must hear of it too.
@@ -88,7 +87,7 @@ impl Case<'_> {
                 turn.notices.extend(ending.notices.iter().cloned());
             }
         }
-        if !matches!(ending.standing, Standing::NotVerified(_)) {
+        if has_passed {
             (worktree.ledger.failures, worktree.ledger.disputed_failures) = Default::default();
         } else if let Ok(policy) = &self.policy {
             worktree.ledger.disputed_failures = worktree.disputed_failures(policy);

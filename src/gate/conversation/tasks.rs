@@ -41,18 +41,20 @@ impl Visit<'_> {
         if self.main_root() != Some(&worktree.root) {
             return;
         }
-        let last_activity = worktree.ledger.last_activity.unwrap_or_default();
-        let shell = self.task(worktree, last_activity.max(self.conversation.prompted_at));
-        // What a subagent has done so far, its own calls have told.
-        let subagent = Call { actor: Actor::Subagent, ..self.task(worktree, worktree.floor()) };
-        for (runs, task) in [(running.shell, shell), (running.subagent, subagent)] {
-            let covers_it = |call: &Call| {
-                (call.in_background && call.end.is_none() && is_mine(call))
-                    && call.stands_for_subagents() == task.stands_for_subagents()
-            };
-            if runs && !worktree.ledger.calls.iter().any(covers_it) {
-                worktree.ledger.calls.push(task);
-            }
+        let is_known = |worktree: &Worktree, as_subagents: bool| {
+            let mut open =
+                worktree.ledger.calls.iter().filter(|it| is_mine(it) && it.end.is_none());
+            open.any(|call| call.in_background && call.stands_for_subagents() == as_subagents)
+        };
+        if running.shell && !is_known(worktree, false) {
+            let last_activity = worktree.ledger.last_activity.unwrap_or_default();
+            let task = self.task(worktree, last_activity.max(self.conversation.prompted_at));
+            worktree.ledger.calls.push(task);
+        }
+        if running.subagent && !is_known(worktree, true) {
+            // What a subagent has done so far, its own calls have told.
+            let task = self.task(worktree, worktree.floor());
+            worktree.ledger.calls.push(Call { actor: Actor::Subagent, ..task });
         }
     }
 

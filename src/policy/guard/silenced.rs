@@ -59,13 +59,13 @@ impl FailedCheck {
 
     fn weigh_pass(&mut self, pass: &CheckResult, tree: &Tree) {
         // A fast command may choose its tests anew each time, and others' commits may remove some.
-        let is_comparable = !self.is_fast && !tree.test_changes().any(Change::is_brought);
+        let is_comparable = || !self.is_fast && !tree.test_changes().any(Change::is_brought);
         let fewer = self.tests.zip(pass.tests_run).filter(|(before, now)| now < before);
         let edited = edited_test_code(tree.judge, tree.changes);
         let edited: Vec<_> = edited.map(|(path, change)| (path.clone(), change.current)).collect();
         // Then the tests did not load or compile before, or new ones follow a mended environment.
         let runs_more = pass.tests_run > self.tests;
-        if let Some((before, now)) = fewer.filter(|_| is_comparable) {
+        if let Some((before, now)) = fewer.filter(|_| is_comparable()) {
             self.doubt = Some(Doubt::FewerTests { before, now });
         } else if self.code == tree.code && !edited.is_empty() && !runs_more {
             self.doubt = Some(Doubt::OnlyTestsChanged(edited));
@@ -101,8 +101,7 @@ impl Tree<'_> {
 
 impl Judge<'_> {
     fn count_tests(&self, path: &RelPath, version: Version) -> usize {
-        let entry = version.filter(|_| is_code(path));
-        let bytes = entry.and_then(|entry| (self.contents)(path, entry)).unwrap_or_default();
+        let bytes = self.bytes(path, version.filter(|_| is_code(path))).unwrap_or_default();
         Source::new(&String::from_utf8_lossy(&bytes)).each_test().count()
     }
 
