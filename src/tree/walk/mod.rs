@@ -26,11 +26,8 @@ const MAX_THREADS: usize = 8;
 static THREADS: LazyLock<io::Result<ThreadPool>> = LazyLock::new(|| {
     let count =
         std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
-    ThreadPoolBuilder::new()
-        .num_threads(count)
-        .use_current_thread()
-        .build()
-        .map_err(io::Error::other)
+    // The calling thread stays out of the pool: once it had ended, a pool of one would have no worker.
+    ThreadPoolBuilder::new().num_threads(count).build().map_err(io::Error::other)
 });
 
 /// How to scan.

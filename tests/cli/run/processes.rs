@@ -1,3 +1,4 @@
+use std::os::unix::process::ExitStatusExt;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -87,4 +88,16 @@ fn a_server_that_a_set_up_step_starts_lives_until_the_run_ends() {
     let await_end = watch(&project);
     run(&project).exits(0);
     await_end();
+}
+
+#[test]
+fn a_signal_ends_a_run_that_is_stuck() {
+    // The run then waits for ever to read what it knows of its checks.
+    let block = "cd $VERIFY_STATE_DIR/worktrees/*; rm checks.json; mkfifo checks.json; cd -";
+    let command = format!("[ ! -e started ] || {{ {block}; echo > started; exit 1; }}");
+    let project = one_check(&command, "inputs = ['verify.toml']");
+    run(&project).exits(0);
+    let child = start(&project, &["--no-cache"]);
+    project.sh(&format!("kill -TERM {}", child.id())).exits(0);
+    assert_eq!(child.wait_with_output().unwrap().status.signal(), Some(15));
 }

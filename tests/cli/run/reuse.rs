@@ -160,3 +160,11 @@ fn a_pass_on_inputs_that_changed_and_changed_back_is_not_kept() {
     run(&project).exits(0);
     assert!(runs_in(&project, "verify run"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn checks_with_inputs_run_on_one_cpu() {
+    let project = counted("true", "[checks.other]\ncommand = 'true'\ninputs = ['runs']");
+    let cpu = rustix::thread::sched_getcpu();
+    project.sh(&format!("timeout -s KILL 60 taskset -c {cpu} verify run")).exits(0);
+}
