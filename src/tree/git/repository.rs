@@ -99,9 +99,10 @@ impl Repository {
     }
 }
 
-/// The nearest folder with a `.git`, from `folder` upward.
+/// The nearest checkout, from `folder` upward. The empty `.git` that a sandbox leaves makes none.
 pub fn checkout_around(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|above| above.join(".git").exists())
+    let has_text = |path: PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+    folder.ancestors().find(|top| has_text(top.join(".git/HEAD")) || has_text(top.join(".git")))
 }
 
 /// The folder that all worktrees of the repository around `folder` share. It starts no git.

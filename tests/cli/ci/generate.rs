@@ -44,6 +44,15 @@ fn a_project_below_the_repositorys_root_gets_a_workflow_of_its_own() {
 }
 
 #[test]
+fn an_empty_git_folder_or_file_above_the_project_is_no_repository() {
+    for leftover in ["mkdir ../.git", "touch ../.git"] {
+        let project = project();
+        project.sh(&format!("{leftover}; verify gen github")).exits(0);
+        assert!(project.root.join(FILE).exists() && !project.outside.join(".github").exists());
+    }
+}
+
+#[test]
 fn the_users_text_stays_text() {
     let project = project();
     let done = project.verify(&[
