@@ -19,11 +19,20 @@ pub fn complaint(output: &[u8], ending: Ending) -> Option<String> {
     let not_started = match exit_code {
         0 if lines().count() > 1 => return None,
         0 | 126 | 127 => true,
-        _ => end.trim_end().ends_with("] Error 127"),
+        _ => end.trim_end().ends_with("] Error 127") || apples_make_gave_up(&end),
     };
     let from_starter = lines().rev().filter(|_| not_started).find_map(starter_complaint);
     let first = lines().find(|line| !line.is_empty()).filter(|_| output.len() <= LAST_BYTES);
     from_starter.or(first.filter(|line| is_launcher_complaint(line)).map(String::from))
+}
+
+/// Apple's make reports a tool that it cannot start as `Error 1`, right after its own complaint.
+fn apples_make_gave_up(output: &str) -> bool {
+    let last_words = output.trim_end().lines().rev().take_while(|line| line.starts_with("make"));
+    last_words
+        .skip_while(|line| !line.ends_with("] Error 1"))
+        .nth(1)
+        .is_some_and(|line| line.ends_with(": No such file or directory"))
 }
 
 /// `sh: 1: jest: not found` gives `jest: not found`.
@@ -62,6 +71,12 @@ mod tests {
             ("sh: 1: ./check: Permission denied\n", 126, "./check: Permission denied"),
             ("/usr/bin/env: 'php': No such file or directory\n", 127, "'php': No such file"),
             ("make: ruff: No such file or directory\nmake: *** [M:2: l] Error 127\n", 2, "ruff"),
+            ("make: ruff: No such file or directory\nmake: *** [lint] Error 1\n", 2, "ruff"),
+            (
+                "make[1]: ruff: No such file or directory\nmake[1]: *** [l] Error 1\nmake: *** [all] Error 2\n",
+                2,
+                "ruff",
+            ),
             ("/usr/bin/python3: No module named pytest\n", 1, "No module named pytest"),
             ("error: no such command: `nextest`\n\nhelp: view all\n", 101, "`nextest`"),
         ] {
@@ -76,6 +91,8 @@ mod tests {
             ("./src/deploy.sh: line 3: ehco: command not found\n", 127),
             ("sh: 1: convert: not found\nFAIL thumbnails\n", 1),
             ("ModuleNotFoundError: No module named 'cart'\n", 1),
+            ("sh: convert: not found\nFAIL thumbnails\nmake: *** [test] Error 1\n", 2),
+            ("cat: total: No such file or directory\nmake: *** [test] Error 1\n", 2),
             ("", 127),
         ] {
             assert_eq!(complaint(output.as_bytes(), Ending::Exited(code)), None, "{output:?}");

@@ -1,6 +1,8 @@
 use std::io::{self, PipeReader, PipeWriter};
 use std::sync::{Mutex, PoisonError};
 
+use crate::platform::process::pipe;
+
 /// Tells every running process to end: the first request is polite, the second is not.
 ///
 /// A request closes a pipe, which wakes all who wait on it.
@@ -13,8 +15,8 @@ pub struct Halt {
 
 impl Halt {
     pub fn new() -> io::Result<Self> {
-        let (polite, first) = io::pipe()?;
-        let (forced, second) = io::pipe()?;
+        let (polite, first) = pipe()?;
+        let (forced, second) = pipe()?;
         Ok(Self { polite, forced, requests_left: Mutex::new(vec![second, first]) })
     }
 

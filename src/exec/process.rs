@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::watchdog::Watchdog;
 use super::{Halt, Invocation, Leftovers};
-use crate::platform::process::{ProcessGroup, adopt_orphans, bytes_in_pipe, wait_for_pipes};
+use crate::platform::process::{
+    ProcessGroup, adopt_orphans, bytes_in_pipe, pipe, spawning, wait_for_pipes,
+};
 
 /// How long output may still arrive after the command's own end, as through a `tee`.
 const LINGER: Duration = Duration::from_millis(100);
@@ -73,17 +75,17 @@ impl<'a> Process<'a> {
 
     pub fn start(invocation: &Invocation, limit: Instant, halt: &'a Halt) -> io::Result<Self> {
         adopt_orphans();
-        let (output, output_end) = io::pipe()?;
-        let (alive, alive_end) = io::pipe()?;
+        let (output, output_end) = pipe()?;
+        let (alive, alive_end) = pipe()?;
         let command = invocation.expression();
         let (command, lifeline, client_errors) = if invocation.is_client {
-            let (input, lifeline) = io::pipe()?;
-            let (errors, errors_end) = io::pipe()?;
+            let (input, lifeline) = pipe()?;
+            let (errors, errors_end) = pipe()?;
             (command.stdin_file(input).stderr_file(errors_end), Some(lifeline), Some(errors))
         } else {
             (command.stdin_null().stderr_to_stdout(), None, None)
         };
-        let child = command.stdout_file(output_end).start()?;
+        let child = spawning(|| command.stdout_file(output_end).start())?;
         let group = child.pids().first().copied().and_then(ProcessGroup::led_by);
         let group = group.ok_or_else(|| io::Error::other("the process has no id"))?;
         let waiter = thread::Builder::new().spawn(move || {

@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
-use std::io::{self, PipeWriter};
+use std::io::PipeWriter;
 use std::path::Path;
 use std::time::Duration;
 
 use super::{Invocation, Process, argv};
-use crate::platform::process::ProcessGroup;
+use crate::platform::process::{ProcessGroup, pipe, spawning};
 use crate::policy::Command;
 
 /// Runs a command if this process dies, even by KILL. Dropping it calls that off.
@@ -22,9 +22,9 @@ impl Watchdog {
         words.push(command.program.to_str()?.to_owned());
         words.extend_from_slice(&command.args);
         let shell = Invocation::on_host(&Command::Argv(words), &command.dir, &command.env);
-        let (input, lifeline) = io::pipe().ok()?;
-        let shell = shell.expression().stdin_file(input).stdout_null().stderr_null().start();
-        Some(Self { shell: shell.ok()?, _lifeline: lifeline })
+        let (input, lifeline) = pipe().ok()?;
+        let shell = shell.expression().stdin_file(input).stdout_null().stderr_null();
+        Some(Self { shell: spawning(|| shell.start()).ok()?, _lifeline: lifeline })
     }
 
     /// Ends a process group of this machine.

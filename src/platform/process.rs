@@ -1,12 +1,31 @@
-//! Waiting on pipes, and signalling process groups.
+//! Opening and waiting on pipes, and signalling process groups.
 
-use std::io::{self, PipeReader};
+use std::io::{self, PipeReader, PipeWriter};
+use std::sync::{PoisonError, RwLock};
 use std::time::Instant;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{
     Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group, waitpgid,
 };
+
+/// macOS opens a pipe and marks it close-on-exec in two steps. A child that another thread started
+/// between them would hold the pipe open, so the two take turns.
+static SPAWNING: RwLock<()> = RwLock::new(());
+
+/// A pipe that no child started through [`spawning`] inherits by accident.
+#[expect(clippy::disallowed_methods)]
+pub fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
+    let _alone = cfg!(target_vendor = "apple")
+        .then(|| SPAWNING.write().unwrap_or_else(PoisonError::into_inner));
+    io::pipe()
+}
+
+/// Calls `start`, which starts a child and does not wait for it, while no [`pipe`] is half open.
+pub fn spawning<T>(start: impl FnOnce() -> T) -> T {
+    let _shared = SPAWNING.read().unwrap_or_else(PoisonError::into_inner);
+    start()
+}
 
 /// Waits until a pipe has bytes or is closed, or until `limit`. Tells which ones are ready.
 pub fn wait_for_pipes<const N: usize>(

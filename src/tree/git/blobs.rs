@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, PipeWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::{git, output};
+use crate::platform::process::{pipe, spawning};
 use crate::policy::ContentId;
 
 /// Reads objects through one git process, started on first use.
@@ -30,10 +31,10 @@ impl Blobs {
         let (requests, answers) = if let Some(batch) = &mut self.batch {
             batch
         } else {
-            let (input, requests) = io::pipe()?;
+            let (input, requests) = pipe()?;
             let ask = ["cat-file", "--batch", "--follow-symlinks"];
             let command = git(&self.root, &ask).stdin_file(input).stderr_null();
-            self.batch.insert((requests, BufReader::new(command.reader()?)))
+            self.batch.insert((requests, BufReader::new(spawning(|| command.reader())?)))
         };
         requests.write_all(format!("{}\n", name.replace('\n', "?")).as_bytes())?;
         let mut header = String::new();

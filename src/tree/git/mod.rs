@@ -22,6 +22,7 @@ pub use repository::{Repository, checkout_around, common_folder};
 pub use tracked::{Tracked, flagged_paths};
 
 use crate::platform::REPOSITORY_VARIABLES;
+use crate::platform::process::spawning;
 
 fn git(root: &Path, args: &[&str]) -> duct::Expression {
     let command =
@@ -31,7 +32,8 @@ fn git(root: &Path, args: &[&str]) -> duct::Expression {
 
 /// What git prints, or what it complains of.
 fn output(command: &duct::Expression) -> io::Result<Vec<u8>> {
-    let done = command.stdin_null().stdout_capture().stderr_capture().unchecked().run();
+    let command = command.stdin_null().stdout_capture().stderr_capture().unchecked();
+    let done = spawning(|| command.start()).and_then(duct::Handle::into_output);
     let done =
         done.map_err(|error| io::Error::new(error.kind(), format!("cannot run git: {error}")))?;
     if done.status.success() {

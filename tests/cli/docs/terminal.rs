@@ -1,6 +1,5 @@
 //! What the reference promises of errors and pipes.
 
-use std::io;
 use std::process::Stdio;
 
 use crate::project::Project;
@@ -46,7 +45,7 @@ fn a_closed_pipe_changes_no_exit_code() {
         ("gen completions zsh", 0),
         ("--help", 0),
     ] {
-        let (reader, writer) = io::pipe().unwrap();
+        let (reader, writer) = verify_first::platform::process::pipe().unwrap();
         drop(reader);
         let mut command = project.command("verify");
         command.args(arguments.split(' ')).stdin(Stdio::null()).stdout(writer);

@@ -133,8 +133,7 @@ fn among_many_newer_files_a_tests_author_is_still_known() {
 #[test]
 fn a_preset_outside_the_project_is_not_the_agents_to_edit() {
     let client = Client::new("");
-    let extend =
-        "echo '[budget]' > ../team.toml; sed -i '1i extends = [\"../team.toml\"]' verify.toml";
+    let extend = "echo '[budget]' > ../team.toml; echo 'extends = [\"../team.toml\"]' | cat - verify.toml > new; mv new verify.toml";
     client.sh(extend).exits(0);
     client.write_tool("../team.toml", "").exits(2).says("../team.toml is protected");
 }

@@ -31,8 +31,10 @@ fn each_stored_format_opens_whole() {
     let live = "$VERIFY_STATE_DIR/$kind/*";
     if let Ok(format) = std::env::var("STORE_SAMPLE") {
         let client = blocked_turn();
-        let neutral =
-            format!("sed -i 's|{}|/shop|g' $VERIFY_STATE_DIR/*/*/*.json", client.root.display());
+        let neutral = format!(
+            "sed -i.old 's|{}|/shop|g' $VERIFY_STATE_DIR/*/*/*.json; rm $VERIFY_STATE_DIR/*/*/*.old",
+            client.root.display()
+        );
         client.sh(&neutral).exits(0);
         copy_state(&client, live, &format!("'{SAMPLES}'/{format}/$kind"));
     }
