@@ -3,42 +3,67 @@
 use std::collections::HashSet;
 
 use super::document::{
-    CheckTable, Document, Entry, List, One, Place, RatchetTable, Run, ServiceTable,
+    AgentTable, CheckTable, Document, Entry, List, One, Place, ProtectTable, RatchetTable, Run,
+    ServiceTable, SettingsFile,
 };
 use super::source::{Source, Sourced};
 use crate::policy::{
-    Budget, Check, CheckKind, Claude, Container, Forbid, Pattern, PatternSet, Policy, Protect,
-    Ratchet, RelPath, Scope, Verifier,
+    AgentName, AgentPolicy, Budget, Check, CheckKind, Container, Forbid, KeyedSetting, Level,
+    Pattern, PatternSet, Policy, Protect, Ratchet, RelPath, Scope, Select, Verifier,
 };
 
 pub fn policy(document: Document, sources: &[Source], files: Vec<RelPath>) -> Policy {
-    let Document { checks, protect, scope, ratchets, budget, claude, .. } = document;
-    let (usual_budget, usual_verifier) = (Budget::default(), Verifier::default());
+    let Document { checks, scope, ratchets, budget, .. } = document;
+    let usual = Budget::default();
     Policy {
         checks: checks.0.into_iter().filter_map(|entry| check(entry, sources)).collect(),
-        protect: Protect {
-            paths: set(protect.paths),
-            tests: set(protect.tests),
-            watch: set(protect.watch),
-            except: set(protect.except),
-        },
+        protect: protect(document.protect),
         scope: Scope { allow: set(items(scope.allow)), deny: set(scope.deny) },
         ratchets: ratchets.0.into_iter().filter_map(ratchet).collect(),
         budget: Budget {
-            attempts: value(budget.attempts).map_or(usual_budget.attempts, |count| count.0),
-            turns: value(budget.turns).map_or(usual_budget.turns, |count| count.0),
+            attempts: value(budget.attempts).map_or(usual.attempts, |count| count.0),
+            turns: value(budget.turns).map_or(usual.turns, |count| count.0),
         },
-        claude: Claude {
-            fast_stop: value(claude.stop) == Some(Run::Fast),
-            verifier: Verifier {
-                model: value(claude.verifier.model).map_or(usual_verifier.model, |word| word.0),
-                max_turns: value(claude.verifier.max_turns)
-                    .map_or(usual_verifier.max_turns, |count| count.0),
-                spec: value(claude.verifier.spec).map(|path| path.0),
-                required: value(claude.verifier.required).unwrap_or(usual_verifier.required),
-            },
-        },
+        claude: agent(AgentName::Claude, document.claude),
+        codex: agent(AgentName::Codex, document.codex),
+        gemini: agent(AgentName::Gemini, document.gemini),
+        copilot: agent(AgentName::Copilot, document.copilot),
         files,
+    }
+}
+
+fn protect(table: ProtectTable) -> Protect {
+    let (mut whole, mut keyed_settings) = (Vec::new(), Vec::new());
+    for SettingsFile { file, keys } in values(table.settings) {
+        match keys {
+            Some(keys) => {
+                keyed_settings.push(KeyedSetting { files: set(vec![file]), keys: values(keys.0) })
+            }
+            None => whole.push(file),
+        }
+    }
+    Protect {
+        paths: set(table.paths),
+        baselines: set(table.baselines),
+        settings: set(whole),
+        keyed_settings,
+        tests: set(table.tests),
+        watch: set(table.watch),
+        except: set(table.except),
+        dependencies: set(table.dependencies),
+    }
+}
+
+fn agent(name: AgentName, AgentTable { stop, verifier }: AgentTable) -> AgentPolicy {
+    let usual = Verifier::default();
+    AgentPolicy {
+        fast_stop: value(stop) == Some(Run::Fast),
+        verifier: Verifier {
+            model: value(verifier.model).map_or(name.default_model().to_owned(), |word| word.0),
+            max_turns: value(verifier.max_turns).map_or(usual.max_turns, |count| count.0),
+            spec: value(verifier.spec).map(|path| path.0),
+            required: value(verifier.required).unwrap_or(usual.required),
+        },
     }
 }
 
@@ -49,6 +74,11 @@ fn check(entry: Entry<CheckTable>, sources: &[Source]) -> Option<Check> {
         modes: table.modes(),
         command: value(table.command)?,
         fast_command: value(table.fast_command),
+        before: value(table.before),
+        select: value(table.select)
+            .map(|select| Select { files: set(select.files.0), command: select.command }),
+        quarantine: values(table.quarantine),
+        rerun: value(table.rerun),
         kind: value(table.kind).unwrap_or(CheckKind::Other),
         container: match table.container {
             Place::Service(service) => container(service.value, sources),
@@ -57,7 +87,7 @@ fn check(entry: Entry<CheckTable>, sources: &[Source]) -> Option<Check> {
         failure_regex: value(table.failure_regex),
         fail_if: value(table.fail_if),
         could_not_run_if: value(table.could_not_run_if),
-        needs: items(table.needs).into_iter().map(|need| need.value).collect(),
+        needs: values(items(table.needs)),
         lock: value(table.lock).map(|word| word.0),
         inputs: set(items(table.inputs)),
         dir: value(table.dir).unwrap_or_default(),
@@ -76,6 +106,8 @@ fn container(table: ServiceTable, sources: &[Source]) -> Option<Container> {
         service: service.value.0,
         files: items(table.files).into_iter().map(|file| file.value.0).collect(),
         project_dir: sources[service.origin.source].folder.clone(),
+        env_file: value(table.env_file).map(|path| path.0),
+        project: value(table.project).map(|word| word.0),
         profile: value(table.profile).map(|word| word.0),
         user: value(table.user).map(|word| word.0),
         workdir: value(table.workdir).map(|word| word.0),
@@ -84,17 +116,23 @@ fn container(table: ServiceTable, sources: &[Source]) -> Option<Container> {
 }
 
 fn ratchet(entry: Entry<RatchetTable>) -> Option<Ratchet> {
-    let RatchetTable { paths, regex, forbid, .. } = entry.table;
+    let RatchetTable { paths, regex, within, forbid, level, .. } = entry.table;
     Some(Ratchet {
         name: entry.name,
         paths: set(paths),
         regex: value(regex)?,
+        within: value(within).map(|regions| values(regions.0)),
         forbid: value(forbid).unwrap_or(Forbid::More),
+        level: value(level).unwrap_or(Level::Block),
     })
 }
 
 fn value<T>(field: One<T>) -> Option<T> {
     field.map(|sourced| sourced.value)
+}
+
+fn values<T>(items: Vec<Sourced<T>>) -> Vec<T> {
+    items.into_iter().map(|item| item.value).collect()
 }
 
 fn items<T>(field: One<List<T>>) -> Vec<Sourced<T>> {

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::document::{Document, Field, Table};
 use super::{Invalid, Merged};
-use crate::policy::{Budget, Check, Verifier};
+use crate::policy::{AgentName, Budget, Check, Verifier};
 
 /// Origins line up in a column, but not so far right that one long value pushes them off screen.
 const COMMENT_COLUMN: usize = 60;
@@ -55,14 +55,20 @@ fn add_defaults(settings: &mut Vec<Setting>, document: &Document) {
     let timeout = json!(humantime::format_duration(Check::DEFAULT_TIMEOUT).to_string());
     let timeouts =
         document.checks.0.iter().map(|c| (vec!["checks", &c.name, "timeout"], timeout.clone()));
-    let others = [
+    let mut others = vec![
         (vec!["budget", "attempts"], json!(attempts)),
         (vec!["budget", "turns"], json!(turns)),
-        (vec!["claude", "stop"], json!("full")),
-        (vec!["claude", "verifier", "model"], json!(verifier.model)),
-        (vec!["claude", "verifier", "max_turns"], json!(verifier.max_turns)),
-        (vec!["claude", "verifier", "required"], json!(verifier.required)),
     ];
+    let has_table = |name: &AgentName| settings.iter().any(|it| it.key[0] == name.as_str());
+    for name in AgentName::ALL.into_iter().filter(|it| *it == AgentName::Claude || has_table(it)) {
+        let of_verifier = |key| vec![name.as_str(), "verifier", key];
+        others.push((vec![name.as_str(), "stop"], json!("full")));
+        others.push((of_verifier("model"), json!(name.default_model())));
+        if name.has_max_turns() {
+            others.push((of_verifier("max_turns"), json!(verifier.max_turns)));
+        }
+        others.push((of_verifier("required"), json!(verifier.required)));
+    }
     for (key, value) in timeouts.chain(others) {
         if settings.iter().all(|setting| setting.key != key) {
             let key = key.into_iter().map(str::to_owned).collect();
@@ -120,6 +126,10 @@ fn inline(value: &Json) -> String {
         Json::String(text) => quoted(text),
         Json::Array(items) => {
             format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", "))
+        }
+        Json::Object(keys) => {
+            let pairs = keys.iter().map(|(key, value)| format!("{key} = {}", inline(value)));
+            format!("{{ {} }}", pairs.collect::<Vec<_>>().join(", "))
         }
         other => other.to_string(),
     }

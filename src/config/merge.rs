@@ -21,8 +21,9 @@ pub fn merge(layers: Vec<Layer>, sources: &[Source], mistakes: &mut Vec<Finding>
         let folder = &sources[layer.sources.start].folder;
         let mut checks = take(&mut layer.document.checks);
         checks.0.iter_mut().for_each(|check| enable_if_written_out(&mut check.table));
-        merge_named(&mut merged.checks, checks, &layer, mistakes);
-        merge_named(&mut merged.ratchets, take(&mut layer.document.ratchets), &layer, mistakes);
+        merge_named(&mut merged.checks, checks, CheckTable::amend, &layer, mistakes);
+        let ratchets = take(&mut layer.document.ratchets);
+        merge_named(&mut merged.ratchets, ratchets, RatchetTable::amend, &layer, mistakes);
         defaults.entry(folder).or_default().merge(take(&mut layer.document.defaults));
         // `allow` replaces what was allowed in this layer's folder, not what other folders allow.
         if let (Some(earlier), Some(later)) =
@@ -52,8 +53,15 @@ fn apply_defaults(check: &mut Entry<CheckTable>, defaults: &Defaults) {
     }
     // A folder sorts before those inside it, so the nearest defaults win.
     for (_, defaults) in defaults.iter().filter(|(folder, _)| check.folder.starts_with(folder)) {
-        let DefaultsTable { container, timeout, env, retries } = defaults.clone();
-        table.merge(CheckTable { container, env, timeout, retries, ..CheckTable::default() });
+        let DefaultsTable { container, before, timeout, env, retries } = defaults.clone();
+        table.merge(CheckTable {
+            container,
+            before,
+            env,
+            timeout,
+            retries,
+            ..CheckTable::default()
+        });
     }
     table.merge(take(&mut check.table));
     check.table = table;
@@ -66,9 +74,10 @@ fn default_to_all_files(ratchet: &mut Entry<RatchetTable>) {
     }
 }
 
-fn merge_named<T: Field>(
+fn merge_named<T>(
     merged: &mut Named<T>,
     added: Named<T>,
+    amend: fn(&mut T, T),
     layer: &Layer,
     mistakes: &mut Vec<Finding>,
 ) {
@@ -83,7 +92,7 @@ fn merge_named<T: Field>(
             }
             [] => entries.push(entry),
             [index] => {
-                entries[index].table.merge(entry.table);
+                amend(&mut entries[index].table, entry.table);
                 entries[index].amended_at = Some(entry.origin);
                 entries[index].attempted.extend(entry.attempted);
             }

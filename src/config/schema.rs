@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::document::{Document, Field};
+use crate::policy::AgentName;
 
 /// Draft 7, which TOML editors support best. Presets follow it too, so no key is required.
 pub fn schema() -> String {
@@ -13,6 +14,10 @@ pub fn schema() -> String {
     });
     for (key, value) in Document::schema().as_object().into_iter().flatten() {
         schema[key] = value.clone();
+    }
+    for name in AgentName::ALL.into_iter().filter(|name| !name.has_max_turns()) {
+        let verifier = &mut schema["properties"][name.as_str()]["properties"]["verifier"];
+        verifier["properties"].as_object_mut().map(|keys| keys.shift_remove("max_turns"));
     }
     format!("{schema:#}\n")
 }

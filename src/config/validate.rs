@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::document::{CheckTable, Document, Entry, Named, One, Place, Run};
+use super::document::{CheckTable, Document, Entry, Named, One, Place, RatchetTable, Run};
 use super::problem::Finding;
 use super::source::{Origin, Source};
 use super::{names, needs, suggest};
+use crate::policy::AgentName;
 
 /// These start `ERROR` lines of their own.
 const RULE_NAMES: [&str; 5] = ["protect", "scope", "ratchet", "phase", "verifier"];
@@ -37,6 +38,8 @@ pub fn settle(
     };
     mistakes.extend(clashes(checks));
     mistakes.extend(checks.iter().flat_map(check_mistakes));
+    mistakes.extend(ratchets.iter().filter_map(counts_nowhere));
+    mistakes.extend(AgentName::ALL.into_iter().filter_map(|name| unhonoured_key(document, name)));
     if !incomplete {
         mistakes.extend(empty_run(document));
     }
@@ -99,8 +102,30 @@ fn check_mistakes(check: &Entry<CheckTable>) -> Vec<Finding> {
             let message = "`workdir` takes an absolute path in the container";
             mistakes.push(Finding::new(workdir.origin, message, "write it like \"/app\""));
         }
+        if let Some(name) = place.value.project.as_ref().filter(|name| !is_project(&name.value.0)) {
+            let message = format!("Compose refuses `{}` as a project's name", name.value.0);
+            let fix = "use lowercase letters, digits, `-` and `_`, starting with a letter or digit";
+            mistakes.push(Finding::new(name.origin, message, fix));
+        }
     }
     mistakes
+}
+
+fn is_project(name: &str) -> bool {
+    !name.starts_with('_')
+        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'))
+}
+
+fn counts_nowhere(ratchet: &Entry<RatchetTable>) -> Option<Finding> {
+    let within = ratchet.table.within.as_ref().filter(|within| within.value.0.is_empty())?;
+    let fix = "list \"code\", \"comments\" or \"strings\"; `enabled = false` drops a ratchet";
+    Some(Finding::new(within.origin, "`within` is empty", fix))
+}
+
+fn unhonoured_key(document: &Document, name: AgentName) -> Option<Finding> {
+    let max_turns = document.agent(name).verifier.max_turns.as_ref()?;
+    let message = format!("{} cannot limit a subagent's turns", name.as_str());
+    (!name.has_max_turns()).then(|| Finding::new(max_turns.origin, message, "remove `max_turns`"))
 }
 
 /// A run of no check would pass whatever the code does.
@@ -118,7 +143,8 @@ fn empty_run(document: &Document) -> Option<Finding> {
             "add \"full\" to `modes`",
         ));
     }
-    let stop = document.claude.stop.as_ref().filter(|stop| stop.value == Run::Fast)?;
+    let mut stops = AgentName::ALL.into_iter().flat_map(|name| &document.agent(name).stop);
+    let stop = stops.find(|stop| stop.value == Run::Fast)?;
     let fix = "add \"fast\" to a check's `modes`, or set stop = \"full\"";
     (!modes().any(|modes| modes.fast))
         .then(|| Finding::new(stop.origin, "no check is in the fast run", fix))

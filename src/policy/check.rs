@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{LazyRegex, PatternSet, RelPath};
+use super::{LazyRegex, Pattern, PatternSet, RelPath, Select, wildcard};
 
 /// One check, with `[defaults]` and its preset's `dir` applied. Paths start at the project's root.
 #[derive(Debug, Clone)]
@@ -9,6 +9,13 @@ pub struct Check {
     pub name: String,
     pub command: Command,
     pub fast_command: Option<Command>,
+    /// A shell line that runs before the command, in the same shell.
+    pub before: Option<String>,
+    pub select: Option<Select>,
+    /// Wildcards for the tests that may fail.
+    pub quarantine: Vec<String>,
+    /// As written: [`Check::reruns`] adds the default.
+    pub rerun: Option<Rerun>,
     pub kind: CheckKind,
     /// `None` runs on the host.
     pub container: Option<Container>,
@@ -26,6 +33,7 @@ pub struct Check {
     pub retries: u32,
     pub min_tests: Option<u64>,
     pub hint: Option<String>,
+    /// One report, or several if it holds a `*`.
     pub junit: Option<RelPath>,
 }
 
@@ -38,6 +46,10 @@ impl Check {
             name: name.into(),
             command,
             fast_command: None,
+            before: None,
+            select: None,
+            quarantine: Vec::new(),
+            rerun: None,
             kind: CheckKind::Other,
             container: None,
             failure_regex: None,
@@ -56,6 +68,43 @@ impl Check {
             junit: None,
         }
     }
+
+    /// This check on `files` alone, if `select` can run them all.
+    pub fn narrowed(&self, files: &[RelPath]) -> Option<Self> {
+        Some(Self {
+            command: Command::Shell(self.select.as_ref()?.command_for(files, &self.dir)?),
+            fast_command: None,
+            min_tests: None,
+            // A pass on some files must not be reused for the whole check.
+            inputs: PatternSet::default(),
+            ..self.clone()
+        })
+    }
+
+    pub fn quarantines(&self, test: &str) -> bool {
+        self.quarantine.iter().any(|pattern| wildcard::matches(pattern, test))
+    }
+
+    /// A copy isolates no database, so by default old code stays away from a developer's.
+    pub fn reruns(&self, under_ci: bool) -> Rerun {
+        let shares_state = self.container.is_some() || self.lock.is_some();
+        self.rerun.unwrap_or(if shares_state && !under_ci { Rerun::Tests } else { Rerun::All })
+    }
+
+    /// `junit` as a glob, if it holds a `*`.
+    pub fn junit_glob(&self) -> Option<Pattern> {
+        self.junit.as_ref().and_then(Pattern::of_stars)
+    }
+}
+
+/// Which mixes of old and new files a check may run on, in a copy.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Rerun {
+    All,
+    /// Never on old code.
+    Tests,
+    /// Never in a copy.
+    None,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -88,6 +137,10 @@ pub struct Container {
     pub files: Vec<RelPath>,
     /// The root, or the `dir` of the preset that names the service.
     pub project_dir: RelPath,
+    /// As for `docker compose --env-file`.
+    pub env_file: Option<RelPath>,
+    /// As for `docker compose --project-name`.
+    pub project: Option<String>,
     pub profile: Option<String>,
     pub user: Option<String>,
     /// Where the project's root lies in the container, when the mounts do not tell.

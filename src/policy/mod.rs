@@ -1,5 +1,6 @@
 //! The validated policy and the decisions that follow from it. No I/O and no clock.
 
+mod agent;
 mod change;
 mod check;
 pub mod guard;
@@ -8,11 +9,16 @@ mod outcome;
 mod path;
 mod pattern;
 mod phase;
+mod ratchet;
 mod rules;
+mod select;
+pub mod settings;
 pub mod stop;
+mod wildcard;
 
+pub use agent::{AgentName, AgentPolicy, Verifier};
 pub use change::{Brought, Change, Changes, ContentId, Contents, Entry, EntryKind, Version, Way};
-pub use check::{Check, CheckKind, Command, Container, Modes};
+pub use check::{Check, CheckKind, Command, Container, Modes, Rerun};
 pub use lazy_regex::LazyRegex;
 pub use outcome::{
     CheckResult, Failure, FailureKind, Mode, Outcome, Report, Rule, Status, Violation,
@@ -20,7 +26,9 @@ pub use outcome::{
 pub use path::RelPath;
 pub use pattern::{Pattern, PatternError, PatternSet};
 pub use phase::Phase;
-pub use rules::{Forbid, Guard, Protect, Ratchet, Scope};
+pub use ratchet::{Forbid, Level, Ratchet, Region};
+pub use rules::{Guard, KeyedSetting, Protect, Scope};
+pub use select::{Select, SelectError};
 
 /// The name of the policy file, whose folder is the project's root.
 pub const POLICY_FILE: &str = "verify.toml";
@@ -37,14 +45,17 @@ pub struct Policy {
     pub scope: Scope,
     pub ratchets: Vec<Ratchet>,
     pub budget: Budget,
-    pub claude: Claude,
+    pub claude: AgentPolicy,
+    pub codex: AgentPolicy,
+    pub gemini: AgentPolicy,
+    pub copilot: AgentPolicy,
     /// `verify.toml` and the preset files that it pulls in. They protect themselves.
     pub files: Vec<RelPath>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Budget {
-    /// Blocked stops per human prompt.
+    /// Blocked stops per human prompt. With 0, `verify` only reports.
     pub attempts: u32,
     /// The bound written into the `/goal` text.
     pub turns: u32,
@@ -53,26 +64,5 @@ pub struct Budget {
 impl Default for Budget {
     fn default() -> Self {
         Self { attempts: 4, turns: 20 }
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Claude {
-    /// Whether the Stop hook runs the fast checks only.
-    pub fast_stop: bool,
-    pub verifier: Verifier,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Verifier {
-    pub model: String,
-    pub max_turns: u32,
-    pub spec: Option<RelPath>,
-    pub required: bool,
-}
-
-impl Default for Verifier {
-    fn default() -> Self {
-        Self { model: "sonnet".into(), max_turns: 15, spec: None, required: false }
     }
 }

@@ -1,15 +1,30 @@
-use super::{LazyRegex, PatternSet, Phase, Policy, RelPath};
+use super::{AgentName, PatternSet, Phase, Policy, RelPath};
 
 #[derive(Debug, Clone, Default)]
 pub struct Protect {
     /// Never the agent's to create, change or delete.
     pub paths: PatternSet,
-    /// Guarded by phase.
+    /// Lists of known errors, which may only shrink.
+    pub baselines: PatternSet,
+    /// Tools' settings files, guarded whole.
+    pub settings: PatternSet,
+    pub keyed_settings: Vec<KeyedSetting>,
+    /// Tests, with their helpers and data.
     pub tests: PatternSet,
     /// May change; the human is told.
     pub watch: PatternSet,
-    /// Takes paths back out of the other three.
+    /// Takes paths back out of the lists above.
     pub except: PatternSet,
+    /// The ignored folders that a rerun's copy needs.
+    pub dependencies: PatternSet,
+}
+
+/// Files of which only some keys are settings, such as a manifest.
+#[derive(Debug, Clone)]
+pub struct KeyedSetting {
+    pub files: PatternSet,
+    /// Dotted, with `*` for any text.
+    pub keys: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -25,46 +40,62 @@ impl Scope {
     }
 }
 
-/// A count of matches that may move one way only.
-#[derive(Debug, Clone)]
-pub struct Ratchet {
-    pub name: String,
-    pub paths: PatternSet,
-    pub regex: LazyRegex,
-    pub forbid: Forbid,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Forbid {
-    More,
-    Fewer,
-}
-
-/// How `[protect]` treats a path.
+/// How `[protect]` treats a path, from the strongest guard to the weakest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Guard {
     Protected,
+    Baseline,
+    /// Whole, or by the keys that [`Policy::setting_keys`] gives.
+    Setting,
     Test,
     Watched,
-}
-
-impl Guard {
-    pub fn is_locked(self, phase: Phase) -> bool {
-        self == Self::Protected || (self == Self::Test && phase.locks_tests())
-    }
 }
 
 impl Policy {
     /// The strongest guard on `path`. No `except` frees the policy's own files.
     pub fn guard(&self, path: &RelPath) -> Option<Guard> {
-        if self.files.contains(path) {
+        let protect = &self.protect;
+        let is_spec = |name| self.agent(name).verifier.spec.as_ref() == Some(path);
+        let guard = if self.files.contains(path) {
             return Some(Guard::Protected);
+        } else if protect.paths.covers(path) {
+            Guard::Protected
+        } else if protect.baselines.covers(path) {
+            Guard::Baseline
+        } else if protect.settings.covers(path) || protect.keys_of(path).next().is_some() {
+            Guard::Setting
+        } else if protect.tests.covers(path) {
+            Guard::Test
+        } else if protect.watch.covers(path) || AgentName::ALL.into_iter().any(is_spec) {
+            Guard::Watched
+        } else {
+            return None;
+        };
+        (!protect.except.covers(path)).then_some(guard)
+    }
+
+    /// The guarded keys of a setting that is not guarded whole, as one among the tests is.
+    pub fn setting_keys(&self, path: &RelPath) -> Option<Vec<String>> {
+        let protect = &self.protect;
+        let is_whole = protect.settings.covers(path) || protect.tests.covers(path);
+        (self.guard(path) == Some(Guard::Setting) && !is_whole)
+            .then(|| protect.keys_of(path).cloned().collect())
+    }
+
+    /// Whether any change to `path` is a violation.
+    pub fn is_locked(&self, path: &RelPath, phase: Phase) -> bool {
+        match self.guard(path) {
+            Some(Guard::Protected) => true,
+            Some(Guard::Test) => phase.locks_tests(),
+            Some(Guard::Setting) => phase.locks_tests() && self.setting_keys(path).is_none(),
+            Some(Guard::Baseline | Guard::Watched) | None => false,
         }
-        let Protect { paths, tests, watch, except } = &self.protect;
-        [(paths, Guard::Protected), (tests, Guard::Test), (watch, Guard::Watched)]
-            .into_iter()
-            .find_map(|(set, guard)| set.covers(path).then_some(guard))
-            .or((self.claude.verifier.spec.as_ref() == Some(path)).then_some(Guard::Watched))
-            .filter(|_| !except.covers(path))
+    }
+}
+
+impl Protect {
+    fn keys_of(&self, path: &RelPath) -> impl Iterator<Item = &String> {
+        let covering = self.keyed_settings.iter().filter(|setting| setting.files.covers(path));
+        covering.flat_map(|setting| &setting.keys)
     }
 }

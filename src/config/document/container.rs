@@ -15,6 +15,10 @@ table! {
         service: One<Word>,
         /// Compose files, as for `docker compose -f`. By default Compose finds its own.
         files: One<List<AnyPath>>,
+        /// The file of Compose's variables, as for `docker compose --env-file`.
+        env_file: One<AnyPath>,
+        /// The Compose project's name, as for `docker compose -p`.
+        project: One<Word>,
         /// The Compose profile that holds the service.
         profile: One<Word>,
         /// The user who runs the command in the container.

@@ -6,6 +6,8 @@ mod matching;
 mod named;
 mod preset;
 mod reading;
+mod select;
+mod setting;
 mod tables;
 mod value;
 
@@ -16,7 +18,8 @@ pub use container::{Place, ServiceTable};
 pub use field::{Field, One, Table};
 pub use named::{Entry, Named, is_name_letter};
 pub use preset::Preset;
-pub use tables::{CheckTable, DefaultsTable, Document, RatchetTable};
+pub use setting::SettingsFile;
+pub use tables::{AgentTable, CheckTable, DefaultsTable, Document, ProtectTable, RatchetTable};
 pub use value::{List, Run};
 
 use super::limits;

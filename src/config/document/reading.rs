@@ -5,6 +5,7 @@ use std::fmt::Display;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
+use super::field::Table;
 use super::tables::home_of;
 use crate::config::problem::Finding;
 use crate::config::source::{Origin, Source, Sourced};
@@ -14,7 +15,7 @@ pub type Node<'a> = Spanned<DeValue<'a>>;
 pub type Key<'a> = Spanned<DeString<'a>>;
 
 /// What other tools call a key.
-const SYNONYMS: [(&str, &str); 14] = [
+const SYNONYMS: [(&str, &str); 17] = [
     ("run", "command"),
     ("cmd", "command"),
     ("script", "command"),
@@ -29,6 +30,9 @@ const SYNONYMS: [(&str, &str); 14] = [
     ("pattern", "regex"),
     ("exclude", "except"),
     ("include", "extends"),
+    ("in", "within"),
+    ("severity", "level"),
+    ("project_name", "project"),
 ];
 
 /// The reading of one source.
@@ -96,6 +100,16 @@ impl Reading<'_> {
 
     pub fn table<'n, 'a>(&mut self, node: &'n Node<'a>) -> Option<&'n DeTable<'a>> {
         (node.get_ref().as_table()).or_else(|| self.wrong_type(node, "a table", "{ key = value }"))
+    }
+
+    /// A table that is one value, and so of no use in part.
+    pub fn flawless_table<T: Table>(&mut self, node: &Node, example: &str) -> Option<T> {
+        if !node.get_ref().is_table() {
+            return self.wrong_type(node, "a table", example);
+        }
+        let earlier_mistakes = self.mistakes.len();
+        let table = T::read(node, self);
+        (self.mistakes.len() == earlier_mistakes).then_some(table)
     }
 
     pub fn unknown_key(&mut self, key: &Key, known: &[&'static str]) {

@@ -8,8 +8,12 @@ use super::matching::AnyPath;
 use super::named::{Env, Named};
 use super::preset::Preset;
 use super::reading::{Node, Reading};
-use super::value::{Count, List, Run, Word};
-use crate::policy::{CheckKind, Command, Forbid, LazyRegex, Modes, Pattern, RelPath};
+use super::select::Selection;
+use super::setting::SettingsFile;
+use super::value::{Count, List, Run, Value, Word};
+use crate::policy::{
+    AgentName, CheckKind, Command, Forbid, LazyRegex, Level, Modes, Pattern, Region, RelPath, Rerun,
+};
 
 type Retries = Count<0, 10>;
 
@@ -30,7 +34,13 @@ table! {
         /// How long the agent may keep trying.
         budget: BudgetTable,
         /// Settings for Claude Code.
-        claude: ClaudeTable,
+        claude: AgentTable,
+        /// Settings for Codex.
+        codex: AgentTable,
+        /// Settings for Gemini CLI.
+        gemini: AgentTable,
+        /// Settings for Copilot CLI.
+        copilot: AgentTable,
     }
 }
 
@@ -38,6 +48,8 @@ table! {
     DefaultsTable {
         /// The Compose service in which checks run.
         container: Place,
+        /// A shell line that runs before each check's command, where the check runs.
+        before: One<String>,
         /// How long a check may take. Default: 10m.
         timeout: One<Duration>,
         /// Environment variables for every check.
@@ -53,6 +65,15 @@ table! {
         command: One<Command>,
         /// Replaces `command` under `--fast`.
         fast_command: One<Command>,
+        /// A shell line that runs before the command, where the check runs.
+        before: One<String>,
+        /// How to run only some files. A new `command` drops an inherited `select`.
+        select: One<Selection>,
+        /// Tests that may fail, by name. `*` stands for any text. The list adds up across presets.
+        quarantine: Added<String>,
+        /// `tests` never runs old code; `none` never runs in a copy. Default: all, but outside CI
+        /// `tests` for a check with a `container` or a `lock`.
+        rerun: One<Rerun>,
         /// A `test` check is red if no test ran, all were skipped, or the runner was cut short.
         kind: One<CheckKind>,
         /// A Compose service's name, `false` for the host, or a table.
@@ -83,7 +104,7 @@ table! {
         min_tests: One<Count<0, 1_000_000_000>>,
         /// Advice that is shown with a failure.
         hint: One<String>,
-        /// A JUnit report that the command writes, from the project's root.
+        /// A JUnit report that the command writes, from the project's root. `*` names several.
         junit: One<RelPath>,
         /// `false` drops a preset's check; `true` turns on one that it leaves off.
         enabled: One<bool>,
@@ -94,12 +115,18 @@ table! {
     ProtectTable {
         /// Never the agent's to create, change or delete.
         paths: Added<Pattern>,
-        /// Tests. They may never be deleted, and are locked in the green phase.
+        /// Tests, with their helpers, set-up, data and snapshots. Locked in the green phase.
         tests: Added<Pattern>,
+        /// Tools' settings: whole files, or some keys of a file. Locked in the green phase.
+        settings: Added<SettingsFile>,
+        /// Lists of known errors. They may only lose lines or lower a number.
+        baselines: Added<Pattern>,
         /// May change; the human is told that they did.
         watch: Added<Pattern>,
-        /// Takes paths back out of the other three lists and of ratchets, a preset's too.
+        /// Takes paths back out of the lists above and of ratchets, a preset's too.
         except: Added<Pattern>,
+        /// The git-ignored folders that a rerun's copy needs, such as `**/node_modules`.
+        dependencies: Added<Pattern>,
     }
 }
 
@@ -118,8 +145,12 @@ table! {
         paths: Added<Pattern>,
         /// What to count, over the changed files, before and after.
         regex: One<LazyRegex>,
+        /// Where a match must begin to count. A new `regex` drops it. Default: anywhere.
+        within: One<List<Region>>,
         /// `more` suits suppressions; `fewer` suits tests and assertions. Default: more.
         forbid: One<Forbid>,
+        /// `block` orders an undo, `ask` raises a question, `note` only tells. Default: block.
+        level: One<Level>,
         /// `false` drops a preset's ratchet.
         enabled: One<bool>,
     }
@@ -127,15 +158,15 @@ table! {
 
 table! {
     BudgetTable {
-        /// Blocked stops per human prompt. Default: 4.
-        attempts: One<Count<1, 100>>,
+        /// Blocked stops per human prompt. With 0, `verify` only reports. Default: 4.
+        attempts: One<Count<0, 100>>,
         /// The bound written into the `/goal` text. Default: 20.
         turns: One<Count<1, 1000>>,
     }
 }
 
 table! {
-    ClaudeTable {
+    AgentTable {
         /// Which run the Stop hook makes. Default: full.
         stop: One<Run>,
         /// The subagent that tries to refute a change.
@@ -145,7 +176,7 @@ table! {
 
 table! {
     VerifierTable {
-        /// Its model. Default: sonnet.
+        /// Its model. Default: sonnet for Claude Code, else `inherit`, the conversation's.
         model: One<Word>,
         /// The most turns that it may take. Default: 15.
         max_turns: One<Count<1, 1000>>,
@@ -166,14 +197,48 @@ pub fn home_of(key: &str) -> Option<&'static str> {
         (ScopeTable::KEYS, "under [scope]"),
         (RatchetTable::KEYS, "under [ratchets.NAME]"),
         (BudgetTable::KEYS, "under [budget]"),
-        (ClaudeTable::KEYS, "under [claude]"),
-        (VerifierTable::KEYS, "under [claude.verifier]"),
+        (AgentTable::KEYS, "under an agent's table, such as [claude]"),
+        (VerifierTable::KEYS, "under an agent's verifier, such as [claude.verifier]"),
         (ServiceTable::KEYS, "into container = { … }"),
     ];
     homes.into_iter().find_map(|(keys, home)| keys.contains(&key).then_some(home))
 }
 
+impl Document {
+    pub fn agent(&self, name: AgentName) -> &AgentTable {
+        match name {
+            AgentName::Claude => &self.claude,
+            AgentName::Codex => &self.codex,
+            AgentName::Gemini => &self.gemini,
+            AgentName::Copilot => &self.copilot,
+        }
+    }
+}
+
+impl RatchetTable {
+    /// Merges a later layer's keys. `within` was chosen for the regex beside it.
+    pub fn amend(&mut self, later: Self) {
+        if replaces(&later.regex, &self.regex) {
+            self.within = None;
+        }
+        self.merge(later);
+    }
+}
+
+fn replaces<T: Value>(later: &One<T>, earlier: &One<T>) -> bool {
+    let both = later.as_ref().zip(earlier.as_ref());
+    both.is_some_and(|(later, earlier)| later.value.show() != earlier.value.show())
+}
+
 impl CheckTable {
+    /// Merges a later layer's keys. `select` was written for the command beside it.
+    pub fn amend(&mut self, later: Self) {
+        if replaces(&later.command, &self.command) {
+            self.select = None;
+        }
+        self.merge(later);
+    }
+
     pub fn is_enabled(&self) -> bool {
         self.enabled.as_ref().is_none_or(|enabled| enabled.value)
     }

@@ -8,7 +8,7 @@ use toml::de::DeValue;
 use super::reading::{Node, Reading};
 use crate::config::source::Sourced;
 use crate::config::{limits, suggest};
-use crate::policy::{CheckKind, Command, Forbid};
+use crate::policy::{CheckKind, Command, Forbid, Level, Region, Rerun};
 
 pub trait Value: Sized {
     /// As written in a policy, for advice.
@@ -223,3 +223,6 @@ pub enum Run {
 choice!(Run, "full", "fast" => Fast, "full" => Full);
 choice!(CheckKind, "test", "test" => Test, "other" => Other);
 choice!(Forbid, "more", "more" => More, "fewer" => Fewer);
+choice!(Level, "ask", "block" => Block, "ask" => Ask, "note" => Note);
+choice!(Region, "code", "code" => Code, "comments" => Comments, "strings" => Strings);
+choice!(Rerun, "tests", "all" => All, "tests" => Tests, "none" => None);

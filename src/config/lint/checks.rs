@@ -17,9 +17,9 @@ pub fn warnings(document: &Document) -> Vec<Finding> {
             let message = "`fast_command` never runs, as the check is not in the fast run";
             warnings.push(Finding::new(command.origin, message, "add \"fast\" to `modes`"));
         }
-        if let Some(report) = check.junit.as_ref().filter(|it| it.value.as_str().contains('*')) {
-            let message = "`junit` names one file, and is no glob";
-            warnings.push(Finding::new(report.origin, message, "have the runner write one report"));
+        for tests in check.quarantine.iter().filter(|it| it.value.trim_matches('*').is_empty()) {
+            let message = "every test is in quarantine, so none can fail the check";
+            warnings.push(Finding::new(tests.origin, message, "name the tests that may fail"));
         }
     }
     warnings

@@ -8,7 +8,7 @@ use crate::config::document::{Document, Place};
 use crate::config::problem::Finding;
 use crate::config::source::Sourced;
 use crate::config::suggest;
-use crate::policy::{Guard, Pattern, PatternSet, Policy, RelPath};
+use crate::policy::{AgentName, Guard, Pattern, PatternSet, Policy, RelPath};
 
 const HOW_GLOBS_WORK: &str = "globs start at the project's root, and `*` stays in one folder";
 
@@ -19,7 +19,7 @@ pub fn warnings(document: &Document, policy: &Policy, root: &Path) -> Vec<Findin
     warnings.extend(missing_paths(document, root));
     for check in &document.checks.0 {
         let Some(report) = &check.table.junit else { continue };
-        if matches!(policy.guard(&report.value), Some(Guard::Protected | Guard::Test)) {
+        if policy.guard(&report.value).is_some_and(|guard| guard != Guard::Watched) {
             let message = "the report is written to a protected path";
             let fix = "write it to a git-ignored folder outside `[protect]`";
             warnings.push(Finding::new(report.origin, message, fix));
@@ -31,11 +31,16 @@ pub fn warnings(document: &Document, policy: &Policy, root: &Path) -> Vec<Findin
 fn unmatched_globs(document: &Document, tree: &Tree) -> Vec<Finding> {
     let Document { protect, scope, checks, ratchets, .. } = document;
     let lists = checks.0.iter().map(|check| &check.table.inputs).chain([&scope.allow]).flatten();
+    let selections = checks.0.iter().flat_map(|check| &check.table.select);
     let expected = (protect.tests.iter())
+        .chain(selections.flat_map(|select| &select.value.files.0))
         .chain(lists.flat_map(|list| &list.value.0))
         .chain(ratchets.0.iter().flat_map(|ratchet| &ratchet.table.paths));
     // These rightly name files that do not exist yet, so only a near miss is suspect.
-    let optional = [&protect.paths, &protect.watch, &protect.except, &scope.deny];
+    let optional =
+        [&protect.paths, &protect.baselines, &protect.watch, &protect.except, &scope.deny];
+    let optional =
+        optional.into_iter().flatten().chain(protect.settings.iter().map(|it| &it.value.file));
 
     let warning = |glob: &Sourced<Pattern>, is_expected: bool| {
         if tree.matches(&glob.value).next().is_some() {
@@ -49,7 +54,7 @@ fn unmatched_globs(document: &Document, tree: &Tree) -> Vec<Finding> {
         Some(Finding::new(glob.origin, format!("`{}` matches no file", glob.value), fix))
     };
     let mut warnings: Vec<_> = expected.filter_map(|glob| warning(glob, true)).collect();
-    warnings.extend(optional.into_iter().flatten().filter_map(|glob| warning(glob, false)));
+    warnings.extend(optional.filter_map(|glob| warning(glob, false)));
     warnings
 }
 
@@ -57,10 +62,15 @@ fn unmatched_globs(document: &Document, tree: &Tree) -> Vec<Finding> {
 fn voided_globs(document: &Document, policy: &Policy, tree: &Tree) -> Vec<Finding> {
     let Document { protect, scope, .. } = document;
     let allow = scope.allow.as_ref().map_or(&[][..], |list| &list.value.0);
+    let settings: Vec<_> = protect.settings.iter().map(|item| item.value.file.clone()).collect();
     let rivals = [
         (&protect.paths[..], &policy.protect.except, "protect.except"),
         (&protect.tests, &policy.protect.except, "protect.except"),
         (&protect.tests, &policy.protect.paths, "protect.paths"),
+        (&settings, &policy.protect.except, "protect.except"),
+        (&settings, &policy.protect.paths, "protect.paths"),
+        (&protect.baselines, &policy.protect.except, "protect.except"),
+        (&protect.baselines, &policy.protect.paths, "protect.paths"),
         (allow, &policy.scope.deny, "scope.deny"),
         (allow, &policy.protect.paths, "protect.paths"),
     ];
@@ -81,7 +91,8 @@ fn voided_globs(document: &Document, policy: &Policy, tree: &Tree) -> Vec<Findin
 
 fn missing_paths(document: &Document, root: &Path) -> Vec<Finding> {
     let mut folders: Vec<_> = document.extends.iter().flat_map(|item| &item.value.dir).collect();
-    let mut files: Vec<_> = document.claude.verifier.spec.iter().collect();
+    let mut files: Vec<_> =
+        AgentName::ALL.iter().flat_map(|&name| &document.agent(name).verifier.spec).collect();
     for check in &document.checks.0 {
         // A set-up step may create the folder of a check that needs it.
         if check.table.needs.is_none() {
@@ -89,6 +100,7 @@ fn missing_paths(document: &Document, root: &Path) -> Vec<Finding> {
         }
         if let Place::Service(service) = &check.table.container {
             files.extend(service.value.files.iter().flat_map(|list| &list.value.0));
+            files.extend(&service.value.env_file);
         }
     }
     let folders = folders.iter().map(|folder| (&folder.value, folder.origin));

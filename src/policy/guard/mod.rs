@@ -168,7 +168,9 @@ impl Judge<'_> {
                 Audience::Reviewer { enforces_scope: false } => Ruling::Tell(Notice::OutOfScope),
                 _ => Ruling::Breach(Rule::Scope, format!("is out of scope and {verb}"), baseline),
             },
-            Some(Guard::Watched) => Ruling::Tell(Notice::Watched),
+            Some(Guard::Baseline | Guard::Setting | Guard::Watched) => {
+                Ruling::Tell(Notice::Watched)
+            }
             None => Ruling::Fine,
         }
     }

@@ -126,7 +126,7 @@ impl Branch<'_> {
     }
 
     fn is_locked(&self, path: &RelPath) -> bool {
-        self.policy.guard(path).is_some_and(|guard| guard.is_locked(self.phase))
+        self.policy.is_locked(path, self.phase)
     }
 
     fn change(&self, approved: Version, current: Version) -> Change {
