@@ -53,7 +53,7 @@ fn every_mistake_is_shown_at_once_in_its_own_file() {
 }
 
 /// Lines to put under a valid check, then what the message and its fix must say.
-const MISTAKES: [(&str, &str, &str); 39] = [
+const MISTAKES: [(&str, &str, &str); 55] = [
     ("hint\u{a0}= 'a'", "invalid TOML", "no-break space"),
     ("hint = “a”", "invalid TOML", "curly quotes"),
     ("hint = 'a'\rdir = 'b'", "invalid TOML", "not CR alone"),
@@ -93,6 +93,22 @@ const MISTAKES: [(&str, &str, &str); 39] = [
     ("[checks.Protect]\ncommand = 'a'", "verify's own rules", "another name"),
     ("[checks.UNIT]\ncommand = 'a'", "would share a log file", "another name"),
     ("[ratchets.todo]\npaths = ['src']", "`todo` has no `regex`", "add regex"),
+    ("select = 'a {files}'", "takes a table, not a string", "files = ["),
+    ("select = { command = 'a {files}' }", "needs both `files` and `command`", "files = ["),
+    ("select = { files = ['a'], command = 'a ${files} {file}' }", "no placeholder", "{dirs}"),
+    (r#"select = { files = ['a'], command = 'a "{files}"' }"#, "inside quotes", "quoted for you"),
+    ("select = { files = ['a'], command = 'a {dirs}/{names}' }", "two placeholders", "space"),
+    ("rerun = 'test'", "`rerun` cannot be `test`", "did you mean `tests`?"),
+    ("quarantine = 'test_a'", "takes an array, not a string", "["),
+    ("container = { service = 'a', project = 'My App' }", "Compose refuses `My App`", "lowercase"),
+    ("[protect]\nsettings = [{ file = 'a.toml', keys = [] }]", "`file` and `keys`", "glob alone"),
+    ("[protect]\nsettings = [{ file = 'a.{json,js}', keys = ['a'] }]", "`a.js` is not", "whole"),
+    ("[ratchets.r]\nregex = 'a'\nlevel = 'warn'", "`level` cannot be `warn`", "block, ask, note"),
+    ("[ratchets.r]\nregex = 'a'\nin = ['code']", "unknown key `in`", "did you mean `within`?"),
+    ("[ratchets.r]\nregex = 'a'\nwithin = []", "`within` is empty", "\"comments\""),
+    ("[budget]\nattempts = 101", "`attempts` is out of range", "from 0 to 100"),
+    ("[codex.verifier]\nmax_turns = 5", "codex cannot limit", "remove `max_turns`"),
+    ("modes = ['full']\n[gemini]\nstop = 'fast'", "no check is in the fast run", "stop = \"full\""),
 ];
 
 #[test]
@@ -170,7 +186,10 @@ fn a_key_cannot_forge_a_line_of_output() {
 fn a_key_in_the_wrong_table_is_shown_its_place() {
     for (lines, fix) in [
         ("extends = ['go']", "move it to the top level, above the first [table]"),
-        ("[claude]\nrequired = true", "move it under [claude.verifier]"),
+        (
+            "[claude]\nrequired = true",
+            "move it under an agent's verifier, such as [claude.verifier]",
+        ),
         ("[protect]\nallow = ['src']", "move it under [scope]"),
         ("[[ratchets]]\nregex = 'a'", "write it like [ratchets.NAME]"),
     ] {

@@ -3,6 +3,7 @@ use serde_json::Value as Json;
 use crate::project::Project;
 
 const SCHEMA: &str = include_str!("../../../schemas/verify.schema.json");
+const MAX_TURNS: &str = "max_turns";
 
 /// Each table of the schema: the way to it, with `NAME` for a name of the user's, and its keys.
 fn tables(schema: &Json, path: &[&str], found: &mut Vec<(Vec<String>, Vec<String>)>) {
@@ -42,12 +43,20 @@ fn the_parser_and_the_schema_accept_the_same_keys() {
     for (path, keys) in all_tables() {
         let with = |key: &str| {
             let line = match &path[..] {
-                [array, item] if item == "[]" => format!("{array} = [{{ {key} = 1979-05-27 }}]"),
+                [array @ .., item] if item == "[]" => {
+                    format!("{} = [{{ {key} = 1979-05-27 }}]", array.join("."))
+                }
                 _ => format!("{} = 1979-05-27", [&path[..], &[key.into()]].concat().join(".")),
             };
             project.write("verify.toml", line).verify(&["lint-config"])
         };
-        with("zzzzzz").says(&format!("use one of: {}\n", keys.join(", ")));
+        let mut offered = keys.clone();
+        if path.last().is_some_and(|table| table == "verifier") && !keys.contains(&MAX_TURNS.into())
+        {
+            // The parser knows the key, to say why this agent cannot take it.
+            offered.insert(1, MAX_TURNS.into());
+        }
+        with("zzzzzz").says(&format!("use one of: {}\n", offered.join(", ")));
         for key in &keys {
             with(key).says(&format!("`{key}` takes ")).never_says("unknown key");
         }
@@ -62,6 +71,10 @@ fn the_reference_has_a_row_for_every_key() {
             [] => "The file".to_owned(),
             ["extends", "[]"] => "`extends`".to_owned(),
             [.., "container"] => "`container`".to_owned(),
+            [.., "select"] => "`select`".to_owned(),
+            [.., "settings", "[]"] => "Keys of a settings file".to_owned(),
+            ["codex" | "gemini" | "copilot", ..] => continue,
+            [.., "verifier"] => "`[AGENT.verifier]`".to_owned(),
             _ => format!("`[{}]`", path.join(".")),
         };
         let section = reference.split("\n## ").find(|section| section.starts_with(&heading));

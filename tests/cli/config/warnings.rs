@@ -11,7 +11,7 @@ fn project() -> Project {
 }
 
 /// Lines to put under a valid check, and the one warning that they earn.
-const SUSPECT: [(&str, &str); 28] = [
+const SUSPECT: [(&str, &str); 32] = [
     ("fast_command = 'make\u{a0}test'", "a no-break space"),
     ("[protect]\ntests = ['test/**']", "did you mean `tests/**`?"),
     ("[protect]\ntests = ['*.py']", "did you mean `**/*.py`?"),
@@ -36,7 +36,11 @@ const SUSPECT: [(&str, &str); 28] = [
     ("fast_command = 'make test || echo failed'", "exits 0 whatever happens"),
     ("fast_command = 'make \"$A\"|tee log'", "the pipe hides the exit code"),
     ("fast_command = 'make test &'", "in the background"),
-    ("junit = 'build/*.xml'", "is no glob"),
+    ("quarantine = ['**']", "every test is in quarantine"),
+    ("select = { files = ['*.py'], command = 'a {files}' }", "did you mean `**/*.py`?"),
+    ("container = { service = 'a', env_file = '.env.ci' }", ".env.ci does not exist"),
+    ("[protect]\nsettings = ['PHPCS.xml']", "did you mean `phpcs.xml`?"),
+    ("[protect]\nbaselines = ['phpcs.xml']\npaths = ['*.xml']", "`protect.paths` covers all"),
     ("fast_command = ['make', '&&', 'ls']", "no shell"),
     ("modes = ['full']\nfast_command = 'a'", "`fast_command` never runs"),
     ("lock = 'database'\n[checks.b]\ncommand = 'a'\nlock = 'databse'", "did you mean `database`?"),
