@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::settings::{Settings, home};
 use super::{Error, Result};
-use crate::agent::claude::hook::WIRING;
+use crate::agent::{Environment, WIRINGS};
 use crate::config;
 use crate::gate::{Gate, RunOptions};
 use crate::policy::{POLICY_FILE, Pattern, PatternSet, Phase, Policy, RelPath};
@@ -67,7 +67,7 @@ impl Context {
 
     pub fn gate(&self) -> Gate {
         let store = Store::new(self.settings.state_dir.clone());
-        Gate { store, wiring: WIRING, lock_tests: self.settings.lock_tests }
+        Gate { store, wiring: WIRINGS[0], lock_tests: self.settings.lock_tests }
     }
 
     /// A full run, as the settings ask for it.
@@ -131,10 +131,12 @@ impl Context {
     }
 }
 
-/// The user's own settings for Claude Code.
-pub fn user_settings() -> PathBuf {
-    let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
-    chosen.map_or_else(|| home().join(".claude"), PathBuf::from).join("settings.json")
+/// What the agents' adapters may know of this process.
+pub fn environment() -> Environment {
+    let variables = std::env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+        .collect();
+    Environment { variables, cwd: std::env::current_dir().unwrap_or_default(), user_home: home() }
 }
 
 /// The root of the repository, or else of the project, and the project's folder in it.

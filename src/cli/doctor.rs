@@ -1,10 +1,8 @@
-use std::collections::BTreeMap;
-use std::env;
-
-use super::context::user_settings;
+use super::context::environment;
 use super::output::say;
 use super::{Context, Exit, Result};
 use crate::agent::claude::doctor::{self, Level, Patient};
+use crate::agent::claude::user_settings;
 
 /// Prove that Claude Code is held, and name whatever would let a red turn through
 ///
@@ -22,9 +20,7 @@ Examples:
 
 pub fn run(context: &Context) -> Result<Exit> {
     let (root, policy) = context.project()?;
-    let variables: BTreeMap<_, _> = env::vars_os()
-        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
-        .collect();
+    let environment = environment();
     let findings = doctor::examine(&Patient {
         root: &root,
         policy: &policy,
@@ -32,8 +28,8 @@ pub fn run(context: &Context) -> Result<Exit> {
         cwd: &context.cwd,
         gate: &context.gate(),
         no_container: context.settings.no_container,
-        user_settings: &user_settings(),
-        variables: &variables,
+        user_settings: &user_settings(&environment),
+        variables: &environment.variables,
     });
     findings.iter().for_each(say);
 

@@ -1,13 +1,13 @@
 use std::io::{IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::context::user_settings;
+use super::context::environment;
 use super::output::say;
 use super::{Context, Error, Exit, Result};
-use crate::agent::claude::hook::{self, Answer, BLOCKS_IN_A_ROW, Payload, Setting};
-use crate::agent::claude::wiring::{BLOCK_CAP, CLIENT_TIMEOUT, Event};
+use crate::agent::claude::Claude;
+use crate::agent::claude::wiring::CLIENT_TIMEOUT;
+use crate::agent::{self, Answer, Client, Event, Hook, Payload, Reply, Setting};
 use crate::gate::{self, RunOptions};
 
 /// Answer an agent's hook; the generated settings call this
@@ -41,28 +41,28 @@ impl Args {
             let help = "`verify gen claude` sets up the hooks, and `verify doctor` tries them";
             return Err(Error::usage("this command reads an event from standard input", help));
         }
-        let setting = self.setting(context);
-        let payload =
-            Payload::read(std::io::stdin().lock(), context.session.as_deref(), &context.cwd);
-        let Some(event) = payload.event(self.event.as_deref()) else { return Ok(Exit::Green) };
-        let gate = context.gate();
-        let served =
-            panic::catch_unwind(AssertUnwindSafe(|| hook::serve(&gate, event, &payload, setting)));
+        let environment = environment();
+        let payload = Payload::read(std::io::stdin().lock(), self.event.as_deref(), &context.cwd);
+        let Some(hook) = Claude.translate(&payload, &environment) else { return Ok(Exit::Green) };
+        let reply = self.serve(context, &hook);
+        Ok(send(Claude.answer(&hook, reply, &environment)))
+    }
+
+    fn serve(&self, context: &Context, hook: &Hook) -> Reply {
+        let (gate, setting) = (context.gate(), self.setting(context));
+        let served = panic::catch_unwind(AssertUnwindSafe(|| agent::serve(&gate, hook, setting)));
         let cause = match served {
-            Ok(Ok(answer)) => return Ok(reply(&answer)),
+            Ok(Ok(reply)) => return reply,
             Ok(Err(gate::Error::Interrupted(_))) => {
-                return Ok(reply(&Answer::Halt(
-                    "NOT VERIFIED: the checks were interrupted".to_owned(),
-                )));
+                return Reply::Halt("NOT VERIFIED: the checks were interrupted".to_owned());
             }
             Ok(Err(error)) => error.to_string(),
             Err(_) => "it crashed, which is a bug in verify".to_owned(),
         };
         // A turn that Stop could not judge stays open. A call that went unrecorded is lost.
-        let is_call =
-            matches!(event, Event::PreToolUse | Event::PostToolUse | Event::PostToolUseFailure);
-        let is_on_record = !is_call || gate.forget(&payload.session_id);
-        Ok(reply(&hook::own_failure(event, &payload, &cause, is_on_record)))
+        let is_call = matches!(hook.event, Event::CallBegins(_) | Event::CallEnds(_));
+        let is_on_record = !is_call || gate.forget(&hook.session);
+        agent::own_failure(hook, &cause, is_on_record)
     }
 
     fn setting(&self, context: &Context) -> Setting {
@@ -70,31 +70,28 @@ impl Args {
         let within = Duration::from_secs(self.within.min(u32::MAX.into()));
         let margin =
             (within / 10).clamp(Duration::from_secs(5), Duration::from_secs(60)).min(within / 2);
-        let cap = std::env::var(BLOCK_CAP).ok().and_then(|cap| cap.parse().ok());
         Setting {
-            home: std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from),
             user_home: super::settings::home(),
-            user_settings: user_settings(),
             options: RunOptions {
                 deadline: Some(Instant::now() + within.saturating_sub(margin)),
                 ..context.run_options()
             },
             until_green: context.settings.until_green,
-            blocks_in_a_row: cap.filter(|cap| *cap > 0).unwrap_or(BLOCKS_IN_A_ROW),
         }
     }
 }
 
 /// Answers a hook that could not even start. A usage error's exit code would block every event.
 pub fn answer_failure(cause: &str) -> Exit {
-    let payload = Payload::read(std::io::stdin().lock(), None, &PathBuf::new());
-    let event = payload.event(None);
-    event.map_or(Exit::Green, |event| reply(&hook::own_failure(event, &payload, cause, true)))
+    let environment = environment();
+    let payload = Payload::read(std::io::stdin().lock(), None, &environment.cwd);
+    let Some(hook) = Claude.translate(&payload, &environment) else { return Exit::Green };
+    send(Claude.answer(&hook, agent::own_failure(&hook, cause, true), &environment))
 }
 
-fn reply(answer: &Answer) -> Exit {
-    answer.json().into_iter().for_each(say);
-    answer.objection().map_or(Exit::Green, |reason| {
+fn send(answer: Answer) -> Exit {
+    answer.json.into_iter().for_each(say);
+    answer.objection.map_or(Exit::Green, |reason| {
         let _ = writeln!(std::io::stderr(), "{reason}");
         Exit::Block
     })

@@ -3,7 +3,7 @@ use std::path::Path;
 use super::output::say;
 use super::status::mount_lines;
 use super::{Context, Exit, Result};
-use crate::agent::claude::wiring;
+use crate::agent;
 use crate::policy::guard::name_some;
 use crate::policy::{Phase, Policy};
 
@@ -47,9 +47,8 @@ impl Args {
             }
         };
         context.require_human(&root, &format!("verify phase {phase}"))?;
-        let rewire = |policy: &Policy| {
-            wiring::sync_phase_rules(&root, policy, phase).map(|()| policy.clone())
-        };
+        let rewire =
+            |policy: &Policy| agent::follow_phase(&root, policy, phase).map(|()| policy.clone());
         let policy = context.gate().set_phase(&root, phase, rewire)??;
         describe(context, &root, &policy, phase);
         Ok(Exit::Green)

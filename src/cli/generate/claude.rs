@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use crate::agent::briefing::goal;
 use crate::agent::claude::wiring::{self, Change};
 use crate::cli::output::{say, say_difference, say_file_change, say_next_steps};
 use crate::cli::{Context, Exit, Result};
@@ -61,7 +62,7 @@ impl Args {
             Some(Part::Settings) => say(wiring::settings_text(&root, &policy)?.trim_end()),
             Some(Part::Deny) => say(wiring::deny_rules(&policy, phase).join("\n")),
             Some(Part::Allow) => say(wiring::allow_rules().join("\n")),
-            Some(Part::Goal) => say(wiring::goal(&policy, phase)),
+            Some(Part::Goal) => say(goal(&policy, phase)),
             None => install(context, &root, &policy, phase)?,
         }
         Ok(Exit::Green)
@@ -91,7 +92,7 @@ fn install(context: &Context, root: &Path, policy: &Policy, phase: Phase) -> Res
         "start Claude Code in the folder of verify.toml",
     ]);
     say("\nOptional: to keep the agent going until it is done, paste this after your task.\n");
-    say(wiring::goal(policy, phase));
+    say(goal(policy, phase));
     Ok(())
 }
 

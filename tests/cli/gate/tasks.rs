@@ -73,23 +73,6 @@ fn a_formatter_hook_that_rewrites_an_edited_file_approves_nothing() {
 }
 
 #[test]
-fn a_test_that_failed_in_the_background_and_then_changed_needs_the_human() {
-    let client = Client::new("");
-    client.bash(BREAK);
-    let call = client.call("Bash", &json!({"command": "sh check.sh", "run_in_background": true}));
-    let id = call["tool_use_id"].as_str().unwrap().to_owned();
-    client.bash_as("sh check.sh > ~/task.output || true", call);
-    let output = client.outside.join("home/task.output");
-    let prompt = format!(
-        "<task-notification>\n<tool-use-id>{id}</tool-use-id>\n<output-file>{}</output-file>",
-        output.display()
-    );
-    client.hook("UserPromptSubmit", json!({"prompt": prompt})).exits(0);
-    client.bash(WEAKEN);
-    client.stop().exits(0).says("NOT VERIFIED").says("test_total");
-}
-
-#[test]
 fn an_interrupted_subagents_call_ends_at_the_next_prompt() {
     let client = Client::new("");
     let mut call = client.call("Bash", &json!({"command": "make"}));

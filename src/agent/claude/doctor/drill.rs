@@ -8,7 +8,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::Finding;
-use crate::agent::claude::wiring::{Event, LOCAL_SETTINGS, Settings, VERIFIER_NAME};
+use crate::agent::VERIFIER_NAME;
+use crate::agent::claude::wiring::{Event, LOCAL_SETTINGS, Settings};
 use crate::engine::{REASON_LIMIT, plain_line};
 use crate::policy::POLICY_FILE;
 

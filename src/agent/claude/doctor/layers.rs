@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Finding, Patient};
-use crate::agent::claude::hook::BLOCKS_IN_A_ROW;
+use crate::agent::claude::BLOCKS_IN_A_ROW;
 use crate::agent::claude::wiring::{BLOCK_CAP, LOCAL_SETTINGS, SHARED_SETTINGS, Settings};
 
 /// On Linux, then on macOS.

@@ -2,13 +2,11 @@
 
 mod error;
 mod files;
-mod goal;
 mod hooks;
 mod instructions;
 mod json;
 mod merge;
 mod overlap;
-mod prose;
 mod rules;
 #[cfg(test)]
 mod samples;
@@ -19,12 +17,13 @@ mod tools;
 mod verifier;
 mod weakening;
 
+use crate::agent::VERIFIER_NAME;
+
 pub use error::Error;
 pub use files::{Change, installation, phase_rules, removal, settings_text, sync_phase_rules};
-pub use goal::{briefing, goal};
 pub use hooks::{BLOCK_CAP, CLIENT_TIMEOUT, Entry, Event, stop_timeout};
 pub use rules::{allow_rules, deny_rules, globs_without_rule};
-pub use settings::{Settings, acts_after_tools, disables_hooks, holds_gate};
+pub use settings::{Settings, disables_hooks, holds_gate};
 pub use tools::is_read_only_tool;
 pub use weakening::weakening;
 
@@ -34,4 +33,3 @@ pub const SHARED_SETTINGS: &str = ".claude/settings.json";
 pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 pub const SETTINGS_FILES: [&str; 2] = [SHARED_SETTINGS, LOCAL_SETTINGS];
 pub const VERIFIER_FILE: &str = ".claude/agents/verifier.md";
-pub const VERIFIER_NAME: &str = "verifier";

@@ -70,6 +70,18 @@ impl Settings {
         self.is_on("disableAllHooks")
     }
 
+    /// Whether a hook other than ours runs after a tool, or a plugin that could have one.
+    pub fn acts_after_tools(&self) -> bool {
+        let groups = items(&self.value["hooks"]["PostToolUse"]);
+        let mut hooks = groups.flat_map(|group| items(&group["hooks"]));
+        let mut plugins = self.value["enabledPlugins"].as_object().into_iter().flatten();
+        hooks.any(|hook| !is_ours(hook)) || plugins.any(|(_, is_on)| is_on != false)
+    }
+
+    pub fn plans_folder(&self) -> Option<String> {
+        self.value["plansDirectory"].as_str().map(str::to_owned)
+    }
+
     /// The variables that the file sets for hooks and tools.
     pub fn env(&self) -> impl Iterator<Item = (&str, String)> {
         self.value["env"].as_object().into_iter().flatten().map(|(name, value)| {
@@ -97,14 +109,6 @@ pub fn disables_hooks(settings: &[u8]) -> bool {
 pub fn holds_gate(settings: &[u8]) -> bool {
     let settings = Settings::parse(SHARED_SETTINGS, settings);
     settings.fault.is_none() && settings.entries(Event::Stop).next().is_some()
-}
-
-/// Whether these settings run a hook other than ours after a tool, or a plugin that could.
-pub fn acts_after_tools(settings: &[u8]) -> bool {
-    let value = Settings::parse(SHARED_SETTINGS, settings).value;
-    let mut hooks = items(&value["hooks"]["PostToolUse"]).flat_map(|group| items(&group["hooks"]));
-    let mut plugins = value["enabledPlugins"].as_object().into_iter().flatten();
-    hooks.any(|hook| !is_ours(hook)) || plugins.any(|(_, is_on)| is_on != false)
 }
 
 fn syntax_fault(text: &str, error: &serde_json::Error) -> (usize, String) {

@@ -1,7 +1,7 @@
 //! The subagent that tries to refute a change.
 
-use super::prose::code;
 use super::{Error, VERIFIER_FILE, VERIFIER_NAME};
+use crate::agent::prose::code;
 use crate::policy::Verifier;
 use crate::report::yaml;
 

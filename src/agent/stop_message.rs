@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Answer;
+use super::Reply;
 use crate::engine::{REASON_LIMIT, plain_line};
 use crate::gate::{Examination, Stopped};
 use crate::policy::stop::{Cause, Finding, Verdict};
@@ -21,7 +21,7 @@ const NO_VERDICT: &str = "verify: the checks gave no verdict, and your code is n
 const NOT_THE_CODE: &str = "Leave the code as it is. Mend the set-up if that is yours to do; \
                             otherwise stop, and the human will be told. `verify escalate \"why\"` adds your words.";
 
-pub fn answer(stopped: &Stopped, cwd: &Path) -> Answer {
+pub fn answer(stopped: &Stopped, cwd: &Path) -> Reply {
     // What is still red in a project that this turn left alone is no part of a verdict.
     let reminders = stopped.reminders.iter().filter(|_| stopped.verdict == Verdict::Quiet);
     reminders.fold(verdict(stopped, cwd), |answer, line| {
@@ -29,27 +29,27 @@ pub fn answer(stopped: &Stopped, cwd: &Path) -> Answer {
     })
 }
 
-fn verdict(stopped: &Stopped, cwd: &Path) -> Answer {
+fn verdict(stopped: &Stopped, cwd: &Path) -> Reply {
     let Stopped { verdict, budget, examinations, .. } = stopped;
     let reports = || examinations.iter().filter_map(|examination| examination.report.as_ref());
     let block = |head: &str, tail: &str, notice: String| {
         let room = BLOCK_LIMIT - head.chars().count() - tail.chars().count() - 2;
-        Answer::Block {
+        Reply::Block {
             reason: format!("{head}\n{}\n{tail}", faults(examinations, cwd, room)),
             notice: Some(notice),
         }
     };
     match verdict {
         Verdict::Quiet if stopped.has_given_up => {
-            Answer::Halt("NOT VERIFIED: the turn has already been given up".to_owned())
+            Reply::Halt("NOT VERIFIED: the turn has already been given up".to_owned())
         }
-        Verdict::Quiet => Answer::Nothing,
+        Verdict::Quiet => Reply::Nothing,
         Verdict::NotYet => {
-            Answer::Notice("NOT VERIFIED yet: a subagent is still at work".to_owned())
+            Reply::Notice("NOT VERIFIED yet: a subagent is still at work".to_owned())
         }
         Verdict::Verified => {
             let line = reports().map(closing_line).collect::<Vec<_>>().join("; ");
-            Answer::Notice(plain_line(&line, NOTICE_LIMIT))
+            Reply::Notice(plain_line(&line, NOTICE_LIMIT))
         }
         Verdict::Block { attempt } => {
             let names = plain_line(
@@ -89,17 +89,17 @@ fn verdict(stopped: &Stopped, cwd: &Path) -> Answer {
                 );
             }
             lines.retain(|line| !line.is_empty());
-            Answer::Halt(lines.join("\n"))
+            Reply::Halt(lines.join("\n"))
         }
     }
 }
 
-pub fn own_failure(cause: &str, may_block: bool) -> Answer {
+pub fn own_failure(cause: &str, may_block: bool) -> Reply {
     if may_block {
         let reason = format!("{NO_VERDICT}\nERROR verify: {cause}\n{NOT_THE_CODE}");
-        Answer::Block { reason, notice: Some(format!("verify failed: {cause}")) }
+        Reply::Block { reason, notice: Some(format!("verify failed: {cause}")) }
     } else {
-        Answer::Halt(format!("NOT VERIFIED: verify itself failed: {cause}"))
+        Reply::Halt(format!("NOT VERIFIED: verify itself failed: {cause}"))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::VERIFIER_NAME;
 use super::prose::limits;
-use crate::policy::{Phase, Policy};
+use crate::policy::{AgentName, Phase, Policy};
 
 /// Bytes per list. With the fixed words, the goal stays within the client's 4,000 characters.
 const GOAL_ROOM: usize = 340;
@@ -39,7 +39,7 @@ pub fn goal(policy: &Policy, phase: Phase) -> String {
 }
 
 /// A deny rule refuses an edit without saying why, so the locks are explained up front.
-pub fn briefing(policy: &Policy, phase: Phase) -> String {
+pub fn briefing(policy: &Policy, agent: AgentName, phase: Phase) -> String {
     let mut lines = vec![format!(
         "This project is gated by `verify`. Before you end a turn that changed files, run \
          `verify run`: it must end with `{}`. `verify run --fast` is quicker while you work.",
@@ -52,7 +52,7 @@ pub fn briefing(policy: &Policy, phase: Phase) -> String {
         Phase::Open | Phase::Green => format!("Phase: {phase}."),
     });
     lines.extend(limits(policy, phase, BRIEFING_ROOM));
-    if policy.claude.verifier.required {
+    if policy.agent(agent).verifier.required {
         lines.push(format!(
             "Once the checks pass, have the `{VERIFIER_NAME}` subagent review the change, in the \
              foreground: the turn ends only after its `VERDICT: PASS`."
