@@ -1,6 +1,7 @@
 //! The validated policy and the decisions that follow from it. No I/O and no clock.
 
 mod agent;
+pub mod baseline;
 mod change;
 mod check;
 pub mod guard;

@@ -1,4 +1,11 @@
+mod regions;
+
+use std::cell::LazyCell;
+
+use regex::bytes::Match;
+
 use super::{LazyRegex, PatternSet, RelPath};
+use regions::Regions;
 
 /// A count of matches that may move one way only.
 #[derive(Debug, Clone)]
@@ -38,8 +45,21 @@ pub enum Region {
 
 impl Ratchet {
     /// The trimmed texts that count in one file. The error says why the regex is unusable.
-    pub fn matches(&self, _path: &RelPath, bytes: &[u8]) -> Result<Vec<Vec<u8>>, String> {
+    ///
+    /// In a language that is not known, every match counts.
+    pub fn matches(&self, path: &RelPath, bytes: &[u8]) -> Result<Vec<Vec<u8>>, String> {
         let regex = self.regex.get().map_err(ToString::to_string)?;
-        Ok(regex.find_iter(bytes).map(|found| found.as_bytes().trim_ascii().to_vec()).collect())
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let regions = LazyCell::new(|| Regions::of(path, bytes));
+        let counts = |found: &Match| {
+            let start = found.end() - found.as_bytes().trim_ascii_start().len();
+            let Some(within) = &self.within else { return true };
+            regions.as_ref().is_none_or(|regions| within.contains(&regions.at(start)))
+        };
+        let found = regex.find_iter(bytes).filter(counts);
+        Ok(found.map(|found| found.as_bytes().trim_ascii().to_vec()).collect())
     }
 }
+
+#[cfg(test)]
+mod tests;
