@@ -37,7 +37,7 @@ fn protect(table: ProtectTable) -> Protect {
     for SettingsFile { file, keys } in values(table.settings) {
         match keys {
             Some(keys) => {
-                keyed_settings.push(KeyedSetting { files: set(vec![file]), keys: values(keys.0) })
+                keyed_settings.push(KeyedSetting { files: set(vec![file]), keys: values(keys.0) });
             }
             None => whole.push(file),
         }

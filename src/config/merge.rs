@@ -55,8 +55,8 @@ fn apply_defaults(check: &mut Entry<CheckTable>, defaults: &Defaults) {
     for (_, defaults) in defaults.iter().filter(|(folder, _)| check.folder.starts_with(folder)) {
         let DefaultsTable { container, before, timeout, env, retries } = defaults.clone();
         table.merge(CheckTable {
-            container,
             before,
+            container,
             env,
             timeout,
             retries,

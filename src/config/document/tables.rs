@@ -11,6 +11,7 @@ use super::reading::{Node, Reading};
 use super::select::Selection;
 use super::setting::SettingsFile;
 use super::value::{Count, List, Run, Value, Word};
+use crate::config::source::Sourced;
 use crate::policy::{
     AgentName, CheckKind, Command, Forbid, LazyRegex, Level, Modes, Pattern, Region, RelPath, Rerun,
 };
@@ -218,22 +219,21 @@ impl Document {
 impl RatchetTable {
     /// Merges a later layer's keys. `within` was chosen for the regex beside it.
     pub fn amend(&mut self, later: Self) {
-        if replaces(&later.regex, &self.regex) {
+        if replaces(later.regex.as_ref(), self.regex.as_ref()) {
             self.within = None;
         }
         self.merge(later);
     }
 }
 
-fn replaces<T: Value>(later: &One<T>, earlier: &One<T>) -> bool {
-    let both = later.as_ref().zip(earlier.as_ref());
-    both.is_some_and(|(later, earlier)| later.value.show() != earlier.value.show())
+fn replaces<T: Value>(later: Option<&Sourced<T>>, earlier: Option<&Sourced<T>>) -> bool {
+    later.zip(earlier).is_some_and(|(later, earlier)| later.value.show() != earlier.value.show())
 }
 
 impl CheckTable {
     /// Merges a later layer's keys. `select` was written for the command beside it.
     pub fn amend(&mut self, later: Self) {
-        if replaces(&later.command, &self.command) {
+        if replaces(later.command.as_ref(), self.command.as_ref()) {
             self.select = None;
         }
         self.merge(later);

@@ -54,7 +54,7 @@ fn eslint(entries: &[Entry]) -> String {
     for (file, rule, count) in entries {
         files[file][rule] = json!({ "count": count });
     }
-    if entries.len() % 2 == 0 { format!("{files:#}") } else { files.to_string() }
+    if entries.len().is_multiple_of(2) { format!("{files:#}") } else { files.to_string() }
 }
 
 fn mypy(entries: &[Entry]) -> String {

@@ -18,8 +18,8 @@ const TRIPLE_QUOTES: &str = r#""""(?:\\.|[^\\])*?(?:"""|\z) | '''(?:\\.|[^\\])*?
 const JS_TEMPLATE: &str = r"`(?:\\. | \$\{(?:`(?:\\.|[^`\\])*`|\{[^`{}]*\}|[^`{}])*\} | [^`\\])*`";
 /// What stands before the slash tells it from a division.
 const JS_REGEX: &str = r"(?:[=(,:!&|?;\[]|=>|\breturn)[\ \t]*/(?:\\.|\[[^\]\n]*\]|[^/*\\\n])(?:\\.|\[[^\]\n]*\]|[^/\\\n])*/";
-const RUST_STRINGS: &str = r####"\b[bc]?r(?:"[^"]*" | \#".*?"\# | \#\#".*?"\#\# | \#\#\#".*?"\#\#\#)
-    | "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])'"####;
+const RUST_STRINGS: &str = r#"\b[bc]?r(?:"[^"]*" | \#".*?"\# | \#\#".*?"\#\# | \#\#\#".*?"\#\#\#)
+    | "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])'"#;
 
 struct Language {
     extensions: &'static str,

@@ -1,5 +1,6 @@
 //! `verify.toml`: loading, `lint-config`, `config`, `gen schema`, the presets and `init`.
 
+mod guards;
 mod init;
 mod limits;
 mod merging;
@@ -7,6 +8,7 @@ mod mistakes;
 mod presets;
 mod properties;
 mod schema;
+mod select;
 mod settings;
 mod warnings;
 
