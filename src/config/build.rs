@@ -15,11 +15,13 @@ use crate::policy::{
 pub fn policy(document: Document, sources: &[Source], files: Vec<RelPath>) -> Policy {
     let Document { checks, scope, ratchets, budget, .. } = document;
     let usual = Budget::default();
+    let protect = protect(document.protect);
+    let ratchets = ratchets.0.into_iter().filter_map(|entry| ratchet(entry, &protect)).collect();
     Policy {
         checks: checks.0.into_iter().filter_map(|entry| check(entry, sources)).collect(),
-        protect: protect(document.protect),
+        protect,
         scope: Scope { allow: set(items(scope.allow)), deny: set(scope.deny) },
-        ratchets: ratchets.0.into_iter().filter_map(ratchet).collect(),
+        ratchets,
         budget: Budget {
             attempts: value(budget.attempts).map_or(usual.attempts, |count| count.0),
             turns: value(budget.turns).map_or(usual.turns, |count| count.0),
@@ -76,6 +78,7 @@ fn check(entry: Entry<CheckTable>, sources: &[Source]) -> Option<Check> {
         fast_command: value(table.fast_command),
         before: value(table.before),
         select: value(table.select)
+            .flatten()
             .map(|select| Select { files: set(select.files.0), command: select.command }),
         quarantine: values(table.quarantine),
         rerun: value(table.rerun),
@@ -115,11 +118,16 @@ fn container(table: ServiceTable, sources: &[Source]) -> Option<Container> {
     })
 }
 
-fn ratchet(entry: Entry<RatchetTable>) -> Option<Ratchet> {
-    let RatchetTable { paths, regex, within, forbid, level, .. } = entry.table;
+fn ratchet(entry: Entry<RatchetTable>, protect: &Protect) -> Option<Ratchet> {
+    let RatchetTable { paths, code_only, regex, within, forbid, level, .. } = entry.table;
+    let check_files = protect.tests.patterns().iter().chain(protect.settings.patterns());
     Some(Ratchet {
         name: entry.name,
         paths: set(paths),
+        exempt: match value(code_only) {
+            Some(true) => check_files.cloned().collect(),
+            Some(false) | None => PatternSet::default(),
+        },
         regex: value(regex)?,
         within: value(within).map(|regions| values(regions.0)),
         forbid: value(forbid).unwrap_or(Forbid::More),

@@ -62,9 +62,9 @@ impl Policy {
             Guard::Protected
         } else if protect.baselines.covers(path) {
             Guard::Baseline
-        } else if protect.settings.covers(path) || protect.keys_of(path).next().is_some() {
+        } else if names(&protect.settings, path) || protect.keys_of(path).next().is_some() {
             Guard::Setting
-        } else if protect.tests.covers(path) {
+        } else if names(&protect.tests, path) {
             Guard::Test
         } else if protect.watch.covers(path) || AgentName::ALL.into_iter().any(is_spec) {
             Guard::Watched
@@ -77,7 +77,7 @@ impl Policy {
     /// The guarded keys of a setting that is not guarded whole, as one among the tests is.
     pub fn setting_keys(&self, path: &RelPath) -> Option<Vec<String>> {
         let protect = &self.protect;
-        let is_whole = protect.settings.covers(path) || protect.tests.covers(path);
+        let is_whole = names(&protect.settings, path) || names(&protect.tests, path);
         (self.guard(path) == Some(Guard::Setting) && !is_whole)
             .then(|| protect.keys_of(path).cloned().collect())
     }
@@ -95,7 +95,17 @@ impl Policy {
 
 impl Protect {
     fn keys_of(&self, path: &RelPath) -> impl Iterator<Item = &String> {
-        let covering = self.keyed_settings.iter().filter(|setting| setting.files.covers(path));
+        let covering = self.keyed_settings.iter().filter(|setting| names(&setting.files, path));
         covering.flat_map(|setting| &setting.keys)
     }
+}
+
+/// Where names ignore case, a tool that looks for `pytest.ini` also finds `Pytest.ini`.
+///
+/// Matching with no regard to case would go too far: `*Test.php` would take `Latest.php`.
+fn names(check_files: &PatternSet, path: &RelPath) -> bool {
+    let in_lower_case = || path.join("..").join(&path.name().to_ascii_lowercase());
+    check_files.covers(path)
+        || (path.name().contains(|letter: char| letter.is_ascii_uppercase())
+            && check_files.covers(&in_lower_case()))
 }

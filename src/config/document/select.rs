@@ -23,6 +23,26 @@ pub struct Selection {
     pub command: String,
 }
 
+/// `false` is none.
+impl Value for Option<Selection> {
+    const EXAMPLE: &str = Selection::EXAMPLE;
+
+    fn read(node: &Node, reading: &mut Reading) -> Option<Self> {
+        match node.get_ref().as_bool() {
+            Some(false) => Some(None),
+            _ => Selection::read(node, reading).map(Some),
+        }
+    }
+
+    fn show(&self) -> Json {
+        self.as_ref().map_or(json!(false), Selection::show)
+    }
+
+    fn schema() -> Json {
+        json!({ "anyOf": [Selection::schema(), { "const": false }] })
+    }
+}
+
 impl Value for Selection {
     const EXAMPLE: &str = "{ files = [\"**/test_*.py\"], command = \"pytest {files}\" }";
 

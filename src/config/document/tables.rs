@@ -68,8 +68,8 @@ table! {
         fast_command: One<Command>,
         /// A shell line that runs before the command, where the check runs.
         before: One<String>,
-        /// How to run only some files. A new `command` drops an inherited `select`.
-        select: One<Selection>,
+        /// How to run only some files. `false`, or a new `command`, drops an inherited one.
+        select: One<Option<Selection>>,
         /// Tests that may fail, by name. `*` stands for any text. The list adds up across presets.
         quarantine: Added<String>,
         /// `tests` never runs old code; `none` never runs in a copy. Default: all, but outside CI
@@ -144,6 +144,8 @@ table! {
     RatchetTable {
         /// The files in which to count. The list adds up across presets. Default: all files.
         paths: Added<Pattern>,
+        /// `true` leaves out `protect.tests` and the whole files of `protect.settings`.
+        code_only: One<bool>,
         /// What to count, over the changed files, before and after.
         regex: One<LazyRegex>,
         /// Where a match must begin to count. A new `regex` drops it. Default: anywhere.

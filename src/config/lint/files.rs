@@ -31,9 +31,10 @@ pub fn warnings(document: &Document, policy: &Policy, root: &Path) -> Vec<Findin
 fn unmatched_globs(document: &Document, tree: &Tree) -> Vec<Finding> {
     let Document { protect, scope, checks, ratchets, .. } = document;
     let lists = checks.0.iter().map(|check| &check.table.inputs).chain([&scope.allow]).flatten();
-    let selections = checks.0.iter().flat_map(|check| &check.table.select);
+    let selections =
+        checks.0.iter().filter_map(|check| check.table.select.as_ref()?.value.as_ref());
     let expected = (protect.tests.iter())
-        .chain(selections.flat_map(|select| &select.value.files.0))
+        .chain(selections.flat_map(|select| &select.files.0))
         .chain(lists.flat_map(|list| &list.value.0))
         .chain(ratchets.0.iter().flat_map(|ratchet| &ratchet.table.paths));
     // These rightly name files that do not exist yet, so only a near miss is suspect.

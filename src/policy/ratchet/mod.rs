@@ -12,6 +12,8 @@ use regions::Regions;
 pub struct Ratchet {
     pub name: String,
     pub paths: PatternSet,
+    /// Files among `paths` in which nothing counts.
+    pub exempt: PatternSet,
     pub regex: LazyRegex,
     /// Where a match must begin to count. `None` counts all.
     pub within: Option<Vec<Region>>,
@@ -48,6 +50,9 @@ impl Ratchet {
     ///
     /// In a language that is not known, every match counts.
     pub fn matches(&self, path: &RelPath, bytes: &[u8]) -> Result<Vec<Vec<u8>>, String> {
+        if self.exempt.covers(path) {
+            return Ok(Vec::new());
+        }
         let regex = self.regex.get().map_err(ToString::to_string)?;
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let regions = LazyCell::new(|| Regions::of(path, bytes));

@@ -34,6 +34,8 @@ fn each_file_gets_its_strongest_guard() {
         ("web/t/p.toml", Some(Guard::Setting), None, true),
         ("web/t/known.txt", Some(Guard::Baseline), None, false),
         ("web/t/a.ini", Some(Guard::Test), None, true),
+        ("web/A.INI", Some(Guard::Setting), None, true),
+        ("web/P.toml", Some(Guard::Setting), Some("tool.a tool.b"), false),
         ("web/free/p.toml", None, None, false),
         ("p.toml", None, None, false),
     ] {
@@ -59,6 +61,14 @@ fn a_new_regex_counts_everywhere_again() {
     );
     assert_eq!(ratchet("[ratchets.skips]\nregex = '# skip'"), (None, Level::Ask));
     assert_eq!(ratchet("[ratchets.own]\nregex = 'TODO'"), (None, Level::Block));
+}
+
+#[test]
+fn a_ratchet_for_code_counts_in_no_check_file() {
+    let root = format!("{IN_WEB}[ratchets.skips]\ncode_only = true\n[protect]\ntests = ['web/u']");
+    let policy = load(&[("verify.toml", &*root), ("team.toml", TEAM)]).unwrap();
+    let count = |path| policy.ratchets[0].matches(&RelPath::new(path), b"skip").unwrap().len();
+    assert_eq!(["web/a.py", "web/t/a.py", "web/u/a.py", "web/a.ini"].map(count), [1, 0, 0, 0]);
 }
 
 #[test]

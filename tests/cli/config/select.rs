@@ -53,7 +53,7 @@ fn the_whole_check_runs_unless_every_file_can_be_named() {
 fn a_different_command_drops_the_inherited_select() {
     let keeps = |lines| check("run {files}", lines).select.is_some();
     assert!(keeps("timeout = '1m'") && keeps("command = 'true'"));
-    assert!(!keeps("command = 'other'"));
+    assert!(!keeps("command = 'other'") && !keeps("select = false"));
     assert!(keeps("command = 'other'\nselect = { files = ['a'], command = 'other {files}' }"));
 }
 
