@@ -8,6 +8,7 @@ use std::path::Path;
 
 use rustix::fs::{AtFlags, CWD, Dir, FileType, Mode, OFlags, openat, readlinkat, statat};
 use rustix::io::Errno;
+use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Time;
@@ -104,7 +105,7 @@ impl OpenFolder {
                     FileType::Unknown => self.stat(name)?.is_some_and(|s| s.node == Node::Folder),
                     known => known == FileType::Directory,
                 };
-                names.push((name.to_owned(), is_folder));
+                names.push((as_git_spells(name), is_folder));
             }
         }
         names.sort_unstable();
@@ -120,6 +121,14 @@ impl OpenFolder {
     pub fn read_link(&self, name: &CStr) -> io::Result<Option<CString>> {
         if_there(readlinkat(&self.0, name, Vec::new()))
     }
+}
+
+/// macOS lists an accent as it was first written, maybe apart from its letter, and opens the file by
+/// either spelling. Git reports the composed one (NFC).
+fn as_git_spells(name: &CStr) -> CString {
+    let text = name.to_str().ok().filter(|text| cfg!(target_vendor = "apple") && !text.is_ascii());
+    let composed = text.and_then(|text| CString::new(text.nfc().collect::<String>()).ok());
+    composed.unwrap_or_else(|| name.to_owned())
 }
 
 fn if_there<T>(result: Result<T, Errno>) -> io::Result<Option<T>> {

@@ -3,6 +3,7 @@ use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 /// Bytes that are not UTF-8 are kept in this private-use block, so that any file name survives.
 const RAW_BYTES: u32 = 0x0010_FF00;
@@ -36,6 +37,8 @@ impl RelPath {
 
     #[must_use]
     pub fn join(&self, text: &str) -> Self {
+        // To macOS, both spellings of an accent name one file. Git, too, takes the composed one there.
+        let text = if cfg!(target_vendor = "apple") { composed(text) } else { text.into() };
         let mut joined = String::with_capacity(self.0.len() + text.len() + 1);
         joined.push_str(&self.0);
         for part in text.split('/') {
@@ -121,6 +124,11 @@ impl RelPath {
     pub fn starts_with(&self, folder: &Self) -> bool {
         is_at_or_below(&self.0, &folder.0)
     }
+}
+
+/// `text` with each accent joined to its letter (NFC). Names that macOS made may have them apart.
+pub(super) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { Cow::Owned(text.nfc().collect()) }
 }
 
 pub(super) fn is_at_or_below(path: &str, folder: &str) -> bool {

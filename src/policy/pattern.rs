@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use globset::{Glob, GlobBuilder, GlobSet};
 
 use super::RelPath;
-use super::path::is_at_or_below;
+use super::path::{composed, is_at_or_below};
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
 
@@ -184,7 +184,8 @@ impl PatternSet {
 
     /// Whether a pattern matches `path` or a folder above it.
     pub fn covers(&self, path: &RelPath) -> bool {
-        self.matchers.iter().any(|matcher| matcher.covers(path.as_str()))
+        let path = composed(path.as_str());
+        self.matchers.iter().any(|matcher| matcher.covers(&path))
     }
 
     /// Whether every path inside `folder` is covered.
@@ -196,9 +197,10 @@ impl PatternSet {
     /// Whether some path inside `folder` could be covered by a pattern that spells out the way to
     /// `named`, with no wildcard. Every pattern spells out the root.
     pub fn may_reach_into(&self, folder: &RelPath, named: &RelPath) -> bool {
-        self.matchers.iter().any(|matcher| {
-            is_at_or_below(&matcher.base, named.as_str()) && matcher.may_reach_into(folder.as_str())
-        })
+        let (folder, named) = (composed(folder.as_str()), composed(named.as_str()));
+        self.matchers
+            .iter()
+            .any(|matcher| is_at_or_below(&matcher.base, &named) && matcher.may_reach_into(&folder))
     }
 }
 
@@ -221,6 +223,7 @@ struct Matcher {
 
 impl Matcher {
     fn new(glob: &str) -> Self {
+        let glob = &*composed(glob);
         let plain = glob.find(WILDCARDS).map(|at| glob[..at].rfind('/').unwrap_or(0));
         let (base, rest) = glob.split_at(plain.unwrap_or(glob.len()));
         let simple = rest.split(['[', '\\']).next().unwrap_or_default();

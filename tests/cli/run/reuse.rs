@@ -168,3 +168,14 @@ fn checks_with_inputs_run_on_one_cpu() {
     let cpu = rustix::thread::sched_getcpu();
     project.sh(&format!("timeout -s KILL 60 taskset -c {cpu} verify run")).exits(0);
 }
+
+#[test]
+fn a_glob_covers_a_name_however_its_accents_are_spelled() {
+    let (composed, apart) = ("donn\u{e9}es", "donne\u{301}es");
+    for (in_policy, on_disk) in [(composed, apart), (apart, composed)] {
+        let inputs = format!("inputs = ['verify.toml', '{in_policy}/*.txt']");
+        let (project, file) = (one_check("grep good */a.txt", &inputs), format!("{on_disk}/a.txt"));
+        run(project.write(&file, "good")).exits(0);
+        run(project.write(&file, "bad")).exits(1);
+    }
+}
