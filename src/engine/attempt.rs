@@ -5,12 +5,12 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::container::Entry;
-use super::junit_file::{Junit, JunitFile};
+use super::junit_reports::{Junit, JunitReports};
 use super::plan::Step;
 use super::verdict::Evidence;
-use super::{missing_tool, symfony_cache};
+use super::{before, launch, missing_tool};
 use crate::exec::{Ending, Halt, Invocation, Leftovers, Log, Process};
-use crate::policy::{Check, RelPath};
+use crate::policy::{Check, CheckKind, RelPath};
 use crate::reason::{self, Reading, Site};
 
 /// Output up to this size is read once the exit code is known, which tells how closely to read.
@@ -45,7 +45,7 @@ pub fn attempt(
         dir: place.map_or(&check.dir, |place| &place.dir),
         container_root: place.map(|place| place.top_inside.as_str()),
     };
-    let report = check.junit.as_ref().map(|path| JunitFile::before_run(path.under(root)));
+    let report = check.junit.as_ref().map(|glob| JunitReports::before_run(root, glob));
 
     let unreadable = |error| format!("cannot read its output: {error}");
     let mut process = Process::start(&invocation, limit, halt)
@@ -62,16 +62,18 @@ pub fn attempt(
     let ending = finished.ending;
     let missing_tool = missing_tool::complaint(held, ending)
         .map(|said| format!("{said}; {}", entry.map_or(INSTALL.into(), Entry::how_to_install)));
-    let mut output = match output {
-        Output::Read(reading) => reading,
-        Output::Held(bytes) => read_held(&bytes, check, ending, site).map_err(unreadable)?,
+    let mut output = match &output {
+        Output::Read(reading) => reading.clone(),
+        Output::Held(bytes) => read_held(bytes, check, ending, site).map_err(unreadable)?,
     };
+    let may_be_silent = check.kind == CheckKind::Test && !output.has_summary;
+    let silent_runner = may_be_silent.then(|| launch::runner(&step.command_line(), held)).flatten();
     let mut junit = report.map(|report| report.read(site));
     move_under(&top, &mut output);
     if let Some(Junit::Read(report)) = &mut junit {
         move_under(&top, report);
     }
-    Ok((Evidence { ending, output, junit, missing_tool }, finished.leftovers))
+    Ok((Evidence { ending, output, junit, missing_tool, silent_runner }, finished.leftovers))
 }
 
 fn on_host(step: &Step, root: &Path) -> Result<Invocation, String> {
@@ -79,7 +81,7 @@ fn on_host(step: &Step, root: &Path) -> Result<Invocation, String> {
     if !dir.is_dir() {
         return Err(format!("its folder {} does not exist; correct `dir`", step.check.dir));
     }
-    Ok(Invocation::on_host(&symfony_cache::command(step, root), &dir, &step.check.env))
+    Ok(Invocation::on_host(&before::command(step, root), &dir, &step.check.env))
 }
 
 fn take_output(

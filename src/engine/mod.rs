@@ -1,20 +1,23 @@
 //! Plans a run, schedules its checks and judges each. It prints nothing.
 
 mod attempt;
+mod before;
 mod container;
 mod dispatch;
 mod environment;
+mod glob;
 mod history;
-mod junit_file;
+mod junit_reports;
+mod launch;
 mod locks;
 mod log_folder;
 mod missing_tool;
 mod plan;
+mod quarantine;
 mod reuse;
 mod run;
 mod schedule;
 mod step;
-mod symfony_cache;
 mod verdict;
 
 use std::num::NonZeroUsize;

@@ -123,6 +123,14 @@ impl<'a> Step<'a> {
         *self.command != self.check.command
     }
 
+    /// The command as a shell would be given it, but for quotes.
+    pub fn command_line(&self) -> String {
+        match self.command {
+            Command::Shell(line) => line.clone(),
+            Command::Argv(words) => words.join(" "),
+        }
+    }
+
     /// Whether the steps that need it may use what it makes. A test check only holds them back.
     pub fn may_build(&self) -> bool {
         self.check.kind != CheckKind::Test
@@ -152,7 +160,10 @@ impl<'a> Step<'a> {
             .map(|regex| regex.as_ref().map(LazyRegex::as_str));
         let how = (self.command, &check.container, &check.dir, &check.env, check.timeout);
         let judged = (check.kind, regexes, check.min_tests, &check.junit);
-        xxh3_64(format!("{:?}", (how, judged, &check.needs, check.inputs.patterns())).as_bytes())
+        let mut text = format!("{:?}", (how, judged, &check.needs, check.inputs.patterns()));
+        // A check that sets neither keeps the hash under which its count of tests is stored.
+        text.extend(check.before.iter().chain(&check.quarantine).map(|it| format!("{it:?}")));
+        xxh3_64(text.as_bytes())
     }
 }
 

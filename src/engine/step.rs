@@ -33,7 +33,8 @@ pub struct Done {
 impl Done {
     /// Its grounds, if the result may be reused.
     pub fn passed_on(&self) -> Option<u128> {
-        let is_clean = self.result.status == Status::Passed && !self.result.flaky;
+        let CheckResult { status, flaky, quarantined, .. } = &self.result;
+        let is_clean = *status == Status::Passed && !flaky && quarantined.is_empty();
         self.grounds.filter(|_| is_clean && self.leftovers.is_none())
     }
 }

@@ -1,9 +1,10 @@
 //! Judges one attempt at a check. No I/O and no clock.
 
-use super::junit_file::Junit;
+use super::junit_reports::Junit;
 use super::plan::Step;
+use super::quarantine;
 use crate::exec::Ending;
-use crate::policy::{Check, CheckKind, CheckResult, Command, Failure, Status};
+use crate::policy::{Check, CheckKind, CheckResult, Failure, Status};
 use crate::reason::{self, Reading, plain_line};
 
 /// The most characters in a reason.
@@ -17,11 +18,13 @@ pub struct Evidence {
     pub junit: Option<Junit>,
     /// The tool that the command could not start, and how to get it.
     pub missing_tool: Option<String>,
+    /// The known runner that the command started, if no summary came.
+    pub silent_runner: Option<String>,
 }
 
 /// `counted_before` is the number of tests that this same check last reported.
 pub fn judge(step: &Step, evidence: Evidence, counted_before: Option<u64>) -> CheckResult {
-    let Evidence { ending, output, junit, missing_tool } = evidence;
+    let Evidence { ending, output, junit, missing_tool, silent_runner } = evidence;
     let check = step.check;
     let exited_well = ending == Ending::Exited(0);
     // A pipe, `|| true` or a hook of the runner can drop the exit code. A report knows better.
@@ -32,7 +35,7 @@ pub fn judge(step: &Step, evidence: Evidence, counted_before: Option<u64>) -> Ch
     let has_own_reason = ended_badly || (failed && check.failure_regex.is_some());
     let mut reading = if has_own_reason { output } else { without_failures(output) };
     if let Some(Junit::Read(report)) = &junit {
-        reading = overlaid(reading, report.clone());
+        reading = overlaid(reading, report);
     }
     if failed && let Some(cause) = environment_fault(ending, &reading, missing_tool) {
         return could_not_run(check, &cause);
@@ -42,11 +45,22 @@ pub fn judge(step: &Step, evidence: Evidence, counted_before: Option<u64>) -> Ch
         reading.failures.retain(|failure| failure.test.is_some());
         reading.failure_count = reading.failures.len();
     }
+    let quarantined = quarantine::failed_tests(check, &reading);
+    let is_all_named = quarantine::names_every_failure(&reading) && !reading.stopped_early;
+    let reading = quarantine::set_aside(check, reading);
     let first = reading.failures.first().map(|failure| reason::line(failure, REASON_LIMIT));
+    let is_excused = first.is_none() && !quarantined.is_empty();
+    let lacking = || {
+        let facts = Facts { junit: junit.as_ref(), silent_runner, counted_before };
+        hollow_pass(step, &reading, facts)
+    };
     let fault = match ending {
-        Ending::Exited(0) => {
-            first.or_else(|| hollow_pass(step, &reading, junit.as_ref(), counted_before))
-        }
+        Ending::Exited(_) if is_excused && is_all_named => lacking(),
+        Ending::Exited(_) if is_excused => Some(format!(
+            "{} is in quarantine, but the runner stopped early or failed for more than its named tests",
+            quarantined[0]
+        )),
+        Ending::Exited(0) => first.or_else(lacking),
         Ending::Exited(code) => Some(
             first
                 .or(reading.fail_if.clone())
@@ -69,7 +83,8 @@ pub fn judge(step: &Step, evidence: Evidence, counted_before: Option<u64>) -> Ch
             && !failed_to_load(step, &reading),
         failure_count: reading.failure_count,
         failures: reading.failures,
-        tests_run: reading.tests_run,
+        tests_run: reading.tests_run.filter(|_| !reading.is_up_to_date),
+        quarantined,
         ..result
     }
 }
@@ -99,13 +114,8 @@ fn not_passed(check: &Check, status: Status, reason: &str) -> CheckResult {
 /// Whether an assertion failed outside every test, while a runner was loading their file.
 fn failed_to_load(step: &Step, reading: &Reading) -> bool {
     // A script that the command names needs no runner: its assertions are the test.
-    let is_the_script = |file: &String| {
-        let name = file.rsplit('/').next().unwrap_or(file);
-        match step.command {
-            Command::Shell(line) => line.contains(name),
-            Command::Argv(words) => words.iter().any(|word| word.contains(name)),
-        }
-    };
+    let is_the_script =
+        |file: &String| step.command_line().contains(file.rsplit('/').next().unwrap_or(file));
     let is_at_load = |failure: &Failure| {
         if let Some(count) = reading.tests_run {
             return count == 0 || failure.test_file.is_some();
@@ -124,11 +134,18 @@ fn without_failures(reading: Reading) -> Reading {
 }
 
 /// A report counts better than printed text. It may lack a crash, which the output then tells.
-fn overlaid(output: Reading, report: Reading) -> Reading {
-    let Reading { tests_run, tests_skipped, .. } = report;
-    let failures = if report.failures.is_empty() { output.clone() } else { report };
-    let Reading { fail_if, could_not_run_if, .. } = output;
-    Reading { tests_run, tests_skipped, cut_short: false, fail_if, could_not_run_if, ..failures }
+fn overlaid(output: Reading, report: &Reading) -> Reading {
+    let with_failures = if report.failures.is_empty() { &output } else { report };
+    Reading {
+        failures: with_failures.failures.clone(),
+        failure_count: with_failures.failure_count,
+        only_assertions: with_failures.only_assertions,
+        tests_run: report.tests_run,
+        tests_skipped: report.tests_skipped,
+        tests_failed: report.tests_failed.max(output.tests_failed),
+        cut_short: false,
+        ..output
+    }
 }
 
 fn environment_fault(ending: Ending, reading: &Reading, missing: Option<String>) -> Option<String> {
@@ -138,20 +155,29 @@ fn environment_fault(ending: Ending, reading: &Reading, missing: Option<String>)
     reading.could_not_run_if.clone().filter(|_| ending != Ending::TimedOut).or(missing)
 }
 
-/// Why an exit code of 0 is not enough.
-fn hollow_pass(
-    step: &Step,
-    reading: &Reading,
-    junit: Option<&Junit>,
+/// What is known of an attempt besides its output.
+struct Facts<'a> {
+    junit: Option<&'a Junit>,
+    silent_runner: Option<String>,
     counted_before: Option<u64>,
-) -> Option<String> {
+}
+
+/// Why a run that shows no failure is not enough.
+fn hollow_pass(step: &Step, reading: &Reading, facts: Facts) -> Option<String> {
+    let Facts { junit, silent_runner, counted_before } = facts;
     let check = step.check;
     let report = check.junit.clone().unwrap_or_default();
     if let Some(line) = &reading.fail_if {
         return Some(format!("{line} (matches fail_if)"));
     }
-    if let Some(Junit::Unreadable(cause)) = junit {
-        return Some(format!("{report} is not a complete JUnit report: {cause}"));
+    match junit {
+        Some(Junit::Unreadable { report, cause }) => {
+            return Some(format!("{report} is not a complete JUnit report: {cause}"));
+        }
+        Some(Junit::Read(read)) if read.tests_failed > 0 && read.failures.is_empty() => {
+            return Some(format!("{report} counts {} failed, and names none", read.tests_failed));
+        }
+        _ => {}
     }
     if check.kind != CheckKind::Test && check.min_tests.is_none() {
         return None;
@@ -163,6 +189,7 @@ fn hollow_pass(
     let is_whole = !step.is_shortened();
     let floor = check.min_tests.filter(|&floor| is_whole && floor > 0);
     match (reading.tests_run, floor, counted_before) {
+        (_, None, _) if reading.is_up_to_date => None,
         (Some(0), ..) if reading.tests_skipped > 0 => {
             Some(format!("no test ran: all were skipped ({})", reading.tests_skipped))
         }
@@ -179,6 +206,12 @@ fn hollow_pass(
         (None, Some(floor), _) => Some(format!(
             "min_tests is {floor}, but the output gives no count of tests; set `junit` to a report"
         )),
+        (None, ..) if check.min_tests.is_none() => silent_runner.map(|runner| {
+            format!(
+                "{runner} ended with no summary; look for an early exit. \
+                 If its reporter prints none, set `junit`, or `min_tests = 0`"
+            )
+        }),
         _ => None,
     }
 }

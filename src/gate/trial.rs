@@ -76,14 +76,7 @@ impl Worktree<'_> {
         let was_quick =
             self.ledger.calls.iter().any(|call| call.reaches_anywhere() && call.end.is_some());
         let started = Time::now();
-        let (mut report, mut tally) = self.run_then_scan(policy, session, options, observer)?;
-        if tally.cleared_stale_cache {
-            // The checks ran older code than the tree holds.
-            let options = RunOptions { reuse: false, ..options.clone() };
-            let first_writes = tally.by_checks;
-            (report, tally) = self.run_then_scan(policy, session, &options, observer)?;
-            tally.by_checks.extend(first_writes);
-        }
+        let (mut report, tally) = self.run_then_scan(policy, session, options, observer)?;
         let written = tally.by_checks;
         self.note_run(policy, &report);
         let disturbed = self.learn_outputs(&written);

@@ -15,7 +15,7 @@ mod rules;
 mod select;
 pub mod settings;
 pub mod stop;
-mod wildcard;
+pub mod wildcard;
 
 pub use agent::{AgentName, AgentPolicy, Verifier};
 pub use change::{Brought, Change, Changes, ContentId, Contents, Entry, EntryKind, Version, Way};

@@ -52,6 +52,9 @@ pub struct CheckResult {
     pub tests_run: Option<u64>,
     /// Passed on a retry; `failures` then holds those of the attempt that failed.
     pub flaky: bool,
+    /// The quarantined tests that failed. They are left out of `failures`.
+    #[serde(default)]
+    pub quarantined: Vec<String>,
     /// Taken from an earlier run.
     pub cached: bool,
     /// The turn's starting tree is known to have had these failures.
@@ -73,6 +76,7 @@ impl CheckResult {
             only_assertions: false,
             tests_run: None,
             flaky: false,
+            quarantined: Vec::new(),
             cached: false,
             already_failing: false,
             hint: None,

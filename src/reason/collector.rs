@@ -41,6 +41,8 @@ pub struct Collector<'a> {
     headings: Vec<Heading>,
     rank: Option<Rank>,
     findings: Findings,
+    /// Whether a test has failed since the last summary.
+    run_has_failed_test: bool,
     /// Where the tool that is speaking runs, if it said.
     folder: Option<String>,
 }
@@ -53,6 +55,7 @@ impl<'a> Collector<'a> {
             headings: Vec::new(),
             rank: None,
             findings: Findings::default(),
+            run_has_failed_test: false,
             folder: None,
         }
     }
@@ -141,9 +144,10 @@ impl<'a> Collector<'a> {
         true
     }
 
-    /// A later run may pass a test of the same name as one that failed in this one.
-    pub fn end_run(&mut self) {
+    /// Tells if a test failed in this run. A later run may pass a test of the same name.
+    pub fn end_run(&mut self) -> bool {
         self.findings.confirm();
+        std::mem::take(&mut self.run_has_failed_test)
     }
 
     pub fn finish(mut self) -> (Option<Rank>, Findings) {
@@ -218,6 +222,7 @@ impl<'a> Collector<'a> {
         if !is_whole || self.is_outranked(rank) || is_exempt() {
             return false;
         }
+        self.run_has_failed_test |= rank <= Rank::Listed;
         if self.is_full(rank) {
             let message = || extractor.draft(rule, &text, &[]).message.unwrap_or_default();
             self.findings.count_unlisted(extractor.kind(rule.kind, &text, message));

@@ -13,7 +13,11 @@ pub struct Format {
 /// - `passed`, `failed`: tests that ran; or `total`, from which `skipped` is taken
 /// - `skipped`: tests that did not run
 /// - `errors`: failures that are no assertion
-/// - `red`: the run failed, where `failed` cannot be added up
+/// - `faults`: failures that cannot be added to the tests that ran
+/// - `red`: the run failed
+/// - `stopped`: the runner gave up at a failure, unless a `went_on` follows
+/// - `kept`: the runner kept an earlier result, as nothing had changed
+/// - `spoke`: a reporter that gives no count reached its end
 /// - `some`: at least one test ran, whatever the sums say
 /// - `uncounted`: tests ran, and the runner does not say how many
 /// - `doubtful`: any script may print this line, so alone it shows no run that was cut short

@@ -6,12 +6,12 @@ use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::Reading;
 use super::block::Block;
 use super::extract::{Draft, Extractor};
 use super::findings::Findings;
 use super::formats::{ANY_FRAMES, PYTEST_FRAMES};
 use super::window::clipped;
+use super::{Reading, Site, with_real_files};
 use crate::policy::{Failure, FailureKind};
 
 /// The most bytes of one tag or run of text.
@@ -32,61 +32,106 @@ struct Case {
     is_in_fault: bool,
 }
 
-pub fn read(report: impl BufRead, extractor: &Extractor) -> io::Result<Reading> {
-    let mut reader = Reader::from_reader(report.take(PIECE_LIMIT));
-    reader.config_mut().expand_empty_elements = true;
-    let mut buffer = Vec::new();
-    let (mut depth, mut has_suite) = (0_usize, false);
-    let mut case = Case::default();
-    let (mut findings, mut ran, mut skipped) = (Findings::default(), 0, 0);
-    loop {
-        buffer.clear();
-        reader.get_mut().set_limit(PIECE_LIMIT);
-        let event = reader.read_event_into(&mut buffer);
-        if reader.get_ref().limit() == 0 {
-            return Err(malformed("one of its elements holds over 16 MB"));
-        }
-        match event.map_err(malformed)? {
-            Event::Start(tag) => {
-                depth += 1;
-                has_suite |= tag.local_name().as_ref().starts_with("testsuite");
-                case.open(&tag)?;
-            }
-            Event::End(tag) => {
-                depth = depth.saturating_sub(1);
-                case.is_in_fault = false;
-                let is_case = tag.local_name().as_ref() == "testcase";
-                if is_case || (case.fault.is_some() && case.draft.test.is_none()) {
-                    let case = std::mem::take(&mut case);
-                    skipped += u64::from(case.is_skipped);
-                    ran += u64::from(is_case && !case.is_skipped);
-                    case.failure(extractor).into_iter().for_each(|failure| findings.push(failure));
-                }
-            }
-            Event::Text(text) => case.add_text(&text),
-            Event::CData(text) => case.add_text(&text),
-            Event::GeneralRef(entity) => match entity.resolve_char_ref().map_err(malformed)? {
-                Some(letter) => case.add_text(letter.encode_utf8(&mut [0; 4])),
-                None => case.add_text(resolve_predefined_entity(&entity).unwrap_or_default()),
-            },
-            Event::Eof if depth > 0 => return Err(malformed("it is cut off")),
-            Event::Eof if !has_suite => return Err(malformed("it holds no <testsuite>")),
-            Event::Eof => break,
-            _ => {}
-        }
+/// Adds up any number of reports.
+pub struct JunitReader<'a> {
+    site: Site<'a>,
+    extractor: Extractor<'a>,
+    findings: Findings,
+    ran: u64,
+    skipped: u64,
+    failed: u64,
+}
+
+impl<'a> JunitReader<'a> {
+    pub fn new(site: Site<'a>) -> Self {
+        let (extractor, findings) = (Extractor::new(site), Findings::default());
+        Self { site, extractor, findings, ran: 0, skipped: 0, failed: 0 }
     }
-    Ok(Reading { tests_run: Some(ran), tests_skipped: skipped, ..findings.into_reading() })
+
+    /// A report that is cut off or malformed is an error.
+    pub fn add(&mut self, report: impl BufRead) -> io::Result<()> {
+        let mut reader = Reader::from_reader(report.take(PIECE_LIMIT));
+        reader.config_mut().expand_empty_elements = true;
+        let mut buffer = Vec::new();
+        let (mut depth, mut has_suite) = (0_usize, false);
+        let mut case = Case::default();
+        let seen_before = self.findings.seen;
+        // The most failures that one suite claims, and those that a retry made good.
+        let (mut claimed, mut retried) = (0, 0);
+        loop {
+            buffer.clear();
+            reader.get_mut().set_limit(PIECE_LIMIT);
+            let event = reader.read_event_into(&mut buffer);
+            if reader.get_ref().limit() == 0 {
+                return Err(malformed("one of its elements holds over 16 MB"));
+            }
+            match event.map_err(malformed)? {
+                Event::Start(tag) => {
+                    depth += 1;
+                    if tag.local_name().as_ref().starts_with("testsuite") {
+                        has_suite = true;
+                        claimed = claimed.max(claimed_failures(&tag)?);
+                    }
+                    retried += u64::from(tag.local_name().as_ref().starts_with("flaky"));
+                    case.open(&tag)?;
+                }
+                Event::End(tag) => {
+                    depth = depth.saturating_sub(1);
+                    case.is_in_fault = false;
+                    let is_case = tag.local_name().as_ref() == "testcase";
+                    if is_case || (case.fault.is_some() && case.draft.test.is_none()) {
+                        let case = std::mem::take(&mut case);
+                        self.skipped += u64::from(case.is_skipped);
+                        self.ran += u64::from(is_case && !case.is_skipped);
+                        if let Some(failure) = case.failure(&self.extractor) {
+                            self.findings.push(failure);
+                        }
+                    }
+                }
+                Event::Text(text) => case.add_text(&text),
+                Event::CData(text) => case.add_text(&text),
+                Event::GeneralRef(entity) => match entity.resolve_char_ref().map_err(malformed)? {
+                    Some(letter) => case.add_text(letter.encode_utf8(&mut [0; 4])),
+                    None => case.add_text(resolve_predefined_entity(&entity).unwrap_or_default()),
+                },
+                Event::Eof if depth > 0 => return Err(malformed("it is cut off")),
+                Event::Eof if !has_suite => return Err(malformed("it holds no <testsuite>")),
+                Event::Eof => break,
+                _ => {}
+            }
+        }
+        let failed = claimed.saturating_sub(retried).max(self.findings.seen - seen_before);
+        self.failed = self.failed.saturating_add(failed);
+        Ok(())
+    }
+
+    pub fn finish(self) -> Reading {
+        let reading = Reading {
+            tests_run: Some(self.ran),
+            tests_skipped: self.skipped,
+            tests_failed: self.failed,
+            ..self.findings.into_reading()
+        };
+        with_real_files(reading, self.site)
+    }
+}
+
+fn claimed_failures(suite: &BytesStart) -> io::Result<u64> {
+    let count = |name| -> io::Result<u64> {
+        Ok(attribute(suite, name)?.and_then(|count| count.trim().parse().ok()).unwrap_or(0))
+    };
+    Ok(count("failures")?.saturating_add(count("errors")?))
+}
+
+fn attribute(tag: &BytesStart, name: &str) -> io::Result<Option<String>> {
+    let Some(found) = tag.try_get_attribute(name).map_err(malformed)? else { return Ok(None) };
+    let value = found.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?;
+    Ok(Some(value.into_owned()).filter(|value| !value.is_empty()))
 }
 
 impl Case {
     fn open(&mut self, tag: &BytesStart) -> io::Result<()> {
-        let attribute = |name: &str| -> io::Result<Option<String>> {
-            let Some(found) = tag.try_get_attribute(name).map_err(malformed)? else {
-                return Ok(None);
-            };
-            let value = found.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?;
-            Ok(Some(value.into_owned()).filter(|value| !value.is_empty()))
-        };
+        let attribute = |name| attribute(tag, name);
         match tag.local_name().as_ref() {
             "testcase" => {
                 let test = attribute("name")?.unwrap_or_default();

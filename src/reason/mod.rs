@@ -5,6 +5,7 @@
 //! `collector` gathers what a rule matches, and `extract` makes a failure of it, or `digest` does
 //! when the tool is unknown.
 
+mod agent_json;
 mod block;
 mod collector;
 mod cues;
@@ -31,6 +32,7 @@ use std::path::Path;
 use crate::policy::{Check, CheckKind, Failure, RelPath};
 use custom::Custom;
 use extract::Extractor;
+pub use junit::JunitReader;
 use relay::Relay;
 use scanner::Scanner;
 pub use text::{line, plain_line};
@@ -58,6 +60,14 @@ pub struct Reading {
     /// Tests that ran, skipped ones not counted. `None` if no known runner said.
     pub tests_run: Option<u64>,
     pub tests_skipped: u64,
+    /// The failures that the runner itself counted, whether or not they were found.
+    pub tests_failed: u64,
+    /// A known runner printed its summary.
+    pub has_summary: bool,
+    /// The runner gave up at a failure, or a part of its run failed outside every test.
+    pub stopped_early: bool,
+    /// The runner left out tests whose earlier pass still holds.
+    pub is_up_to_date: bool,
     /// A known runner started and never printed its summary.
     pub cut_short: bool,
     /// The last summary of a known runner tells of a failure.
@@ -88,11 +98,6 @@ pub fn read(output: impl BufRead, check: &Check, failed: bool, site: Site) -> io
     }
     let reading = custom.amend(scanner.map(Scanner::finish).unwrap_or_default());
     Ok(with_real_files(reading, site))
-}
-
-/// Reads a JUnit report. One that is cut off or malformed is an error.
-pub fn read_junit(report: impl BufRead, site: Site) -> io::Result<Reading> {
-    Ok(with_real_files(junit::read(report, &Extractor::new(site))?, site))
 }
 
 /// A path that fits several files is looked for around its test. It names no test file itself.

@@ -1,11 +1,13 @@
 //! Undoes what a task runner does to its tools' output: a tag before each line, and their turns
 //! mixed. `go test -json` does the same with events.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use serde::Deserialize;
 
+use super::agent_json;
 use super::regexes::Regexes;
 use super::window::{Window, WindowText, clipped};
 
@@ -43,19 +45,21 @@ struct GoEvent {
 #[derive(Default)]
 pub struct Relay {
     tasks: Vec<Task>,
-    /// Set once a tag is known.
+    /// Set once any text was rewritten.
     untagged: Option<WindowText>,
 }
 
 impl Relay {
     /// `window` with each task's lines together and bare, followed by the runner's own.
     pub fn untag<'a>(&'a mut self, window: Window<'a>, regexes: &Regexes) -> Window<'a> {
-        let fresh = &window.text[window.fresh..];
+        let fresh = agent_json::as_text(&window.text[window.fresh..]);
+        let is_rewritten = matches!(fresh, Cow::Owned(_)) || self.untagged.is_some();
+        let fresh = &*fresh;
         // A runner that tags lines does so from its start.
         if window.fresh == 0 || !self.tasks.is_empty() {
             self.learn_tags(fresh, regexes);
         }
-        if self.tasks.is_empty() {
+        if self.tasks.is_empty() && !is_rewritten {
             return window;
         }
         let mut own = Vec::new();

@@ -5,11 +5,11 @@ use super::collector::{Collector, Earlier};
 use super::cues::{Cues, Listener};
 use super::digest::{context, digest};
 use super::extract::Extractor;
-use super::format::{Mark, Rank};
+use super::format::{Mark, Rank, Step};
 use super::formats::FORMATS;
 use super::regexes::{number, roles};
 use super::tally::Tallies;
-use super::window::{LINE_LIMIT, Window, clipped, last_drawn};
+use super::window::{LINE_LIMIT, Window, clipped, last_drawn, lines_backward};
 
 /// What formats see before a cue that lies far into a long line.
 const LEAD: usize = 60;
@@ -22,6 +22,9 @@ pub struct Scanner<'a> {
     collector: Collector<'a>,
     last_words: Vec<u8>,
     ends_in_progress: bool,
+    ends_on_a_test: bool,
+    /// A summary told of a failure, and no failed test came before it.
+    failed_outside_tests: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -34,6 +37,8 @@ impl<'a> Scanner<'a> {
             collector: Collector::new(extractor),
             last_words: Vec::new(),
             ends_in_progress: false,
+            ends_on_a_test: false,
+            failed_outside_tests: false,
         }
     }
 
@@ -46,6 +51,7 @@ impl<'a> Scanner<'a> {
         self.scan_lines(&cues, window);
         self.cues = Some(cues);
         self.ends_in_progress = window.is_last && ends_in_progress(text);
+        self.ends_on_a_test = ends_on_a_test(text);
         if self.failed {
             self.last_words.extend(context(text));
             self.last_words = context(&self.last_words);
@@ -67,7 +73,13 @@ impl<'a> Scanner<'a> {
         reading.tests_run = self.tallies.tests_run();
         reading.tests_skipped = self.tallies.skipped();
         reading.ends_red = self.tallies.ends_red;
-        reading.cut_short = self.ends_in_progress || self.tallies.is_cut_short();
+        reading.tests_failed = self.tallies.counted_failures();
+        reading.has_summary = self.tallies.has_summary();
+        reading.stopped_early = self.failed_outside_tests || self.tallies.has_stopped();
+        reading.is_up_to_date = self.tallies.has_kept_a_result();
+        reading.cut_short = self.ends_in_progress
+            || (self.ends_on_a_test && !reading.has_summary)
+            || self.tallies.is_cut_short();
         reading.only_assertions &= all_found && errors == 0 && !reading.cut_short;
         reading
     }
@@ -125,9 +137,7 @@ impl<'a> Scanner<'a> {
             return false;
         }
         self.tallies.step(format, mark.step);
-        if mark.step.is_summary() {
-            self.collector.end_run();
-        }
+        let named_no_test = mark.step.is_summary() && !self.collector.end_run();
         if let Some(found) = (regex.captures_len() > 1).then(|| regex.captures(line)).flatten() {
             for (role, text) in roles(&regex, &found) {
                 if !self.collector.note(role, text) {
@@ -135,6 +145,8 @@ impl<'a> Scanner<'a> {
                 }
             }
         }
+        self.failed_outside_tests |=
+            named_no_test && mark.step == Step::Ends && self.tallies.ends_red;
         true
     }
 }
@@ -143,6 +155,12 @@ impl<'a> Scanner<'a> {
 fn ends_in_progress(text: &[u8]) -> bool {
     let line = &text[memchr::memrchr(b'\n', text).map_or(0, |at| at + 1)..];
     line.contains(&b'.') && line.iter().all(|sign| b".sSxXEF".contains(sign))
+}
+
+/// Mocha prints no banner. What shows that it was at work is a tick below the name of a suite.
+fn ends_on_a_test(text: &[u8]) -> bool {
+    let line = lines_backward(text.trim_ascii_end()).next().unwrap_or_default();
+    line.starts_with(b"    ") && line.trim_ascii_start().starts_with("✔ ".as_bytes())
 }
 
 /// The start of `line`, unless its cue, which `after_cue` bytes follow, lies too far in.

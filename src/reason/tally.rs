@@ -10,6 +10,10 @@ struct Tally {
     total: u64,
     skipped: u64,
     errors: u64,
+    faults: u64,
+    stopped: u64,
+    kept: u64,
+    spoke: u64,
     some: u64,
     uncounted: u64,
     doubtful: u64,
@@ -109,7 +113,8 @@ impl Tallies {
     }
 
     pub fn add(&mut self, format: usize, step: Step, role: &str, count: u32) {
-        let is_bad = matches!(role, "failed" | "red") || (step.is_summary() && role == "errors");
+        let is_bad =
+            matches!(role, "failed" | "faults" | "red") || (step.is_summary() && role == "errors");
         self.ends_red |= is_bad && count > 0;
         let tally = &mut self.by_format[format];
         let sum = match role {
@@ -118,6 +123,11 @@ impl Tallies {
             "total" => &mut tally.total,
             "skipped" => &mut tally.skipped,
             "errors" => &mut tally.errors,
+            "faults" => &mut tally.faults,
+            "stopped" => &mut tally.stopped,
+            "went_on" => return tally.stopped = 0,
+            "kept" => &mut tally.kept,
+            "spoke" => &mut tally.spoke,
             "some" => &mut tally.some,
             "doubtful" => &mut tally.doubtful,
             "uncounted" => &mut tally.uncounted,
@@ -135,6 +145,25 @@ impl Tallies {
 
     pub fn failed(&self) -> u64 {
         self.sum(|tally| tally.failed)
+    }
+
+    /// Every failure that a runner counted. Zero while none has reached its summary.
+    pub fn counted_failures(&self) -> u64 {
+        let counted = [self.failed(), self.errors(), self.sum(|tally| tally.faults)];
+        let has_ended = self.by_format.iter().any(|tally| tally.ended);
+        if has_ended { counted.into_iter().fold(0, u64::saturating_add) } else { 0 }
+    }
+
+    pub fn has_summary(&self) -> bool {
+        self.by_format.iter().any(|tally| tally.ended || tally.spoke > 0 || tally.some > 0)
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.sum(|tally| tally.stopped) > 0
+    }
+
+    pub fn has_kept_a_result(&self) -> bool {
+        self.sum(|tally| tally.kept) > 0
     }
 
     pub fn errors(&self) -> u64 {

@@ -26,6 +26,7 @@ fn check(check: &CheckResult) -> Value {
         "failure_count": check.failure_count,
         "tests_run": check.tests_run,
         "flaky": check.flaky,
+        "quarantined": check.quarantined,
         "cached": check.cached,
         "already_failing": check.already_failing,
         "duration_ms": check.duration_ms,

@@ -1,6 +1,5 @@
 //! Snapshots of the project, and the only place that calls git.
 
-mod bytecode;
 mod content;
 mod files;
 mod fingerprint;
@@ -11,7 +10,6 @@ mod snapshot;
 mod vault;
 mod walk;
 
-pub use bytecode::remove_stale_bytecode;
 pub use content::{Sighting, id_of, look_at, write_version};
 pub use fingerprint::{Inputs, shift};
 pub use reach::{Reach, lies_in_cache};

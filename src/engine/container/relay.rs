@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::docker::docker;
 use super::mounts::Place;
+use crate::engine::before;
 use crate::engine::plan::Step;
-use crate::engine::symfony_cache;
 use crate::exec::{Invocation, Leftovers, argv, ending_script};
 
 const SCRIPT: &str = include_str!("relay.sh");
@@ -34,7 +34,7 @@ pub fn running(
     let spare = if step.is_needed { "spare" } else { "" };
     let script = [SCRIPT, "sh", &place.workdir, proof.unwrap_or_default(), spare];
     let mut invocation = shell(step.user(), id, variables, &script, root);
-    invocation.args.extend(argv(&symfony_cache::command(step, root)));
+    invocation.args.extend(argv(&before::command(step, root)));
     invocation
 }
 

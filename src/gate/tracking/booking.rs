@@ -18,8 +18,6 @@ pub struct Tally {
     /// What the human changed. At the first scan, that is every file.
     pub by_human: Vec<Difference>,
     pub human_shift: u128,
-    /// A tool's cache hid one of the changes. It no longer does.
-    pub cleared_stale_cache: bool,
 }
 
 impl Worktree<'_> {

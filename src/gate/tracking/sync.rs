@@ -12,7 +12,7 @@ use crate::gate::records::runs::Runs;
 use crate::gate::records::worktree::{Access, Worktree};
 use crate::platform::Time;
 use crate::policy::Policy;
-use crate::tree::{Difference, Reach, Scan, Survey, remove_stale_bytecode};
+use crate::tree::{Difference, Reach, Scan, Survey};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
@@ -59,8 +59,6 @@ impl Worktree<'_> {
         if is_first {
             tally.by_human = differences;
         } else {
-            let written = differences.iter().map(|difference| &difference.path);
-            tally.cleared_stale_cache = remove_stale_bytecode(&self.root, written);
             for difference in differences {
                 self.book(difference, &calls, valid, &mut tally);
             }

@@ -22,6 +22,7 @@ pub const GO_TEST: Format = Format {
     marks: &[
         Counts.at(&["=== RUN "], r"^(?<total>=== RUN) "),
         Counts.at(&["--- SKIP: "], r"^ *(?<skipped>--- SKIP): "),
+        Counts.at(&["--- FAIL: "], r"^(?<faults>--- FAIL): "),
         // With `-cover`, a package that has no tests.
         Ends.at(&["\t\tcoverage: "], r"^\t\S+\t\tcoverage: "),
         // The last line, if any package failed.
@@ -29,7 +30,7 @@ pub const GO_TEST: Format = Format {
         // gotestsum
         Ends.at(
             &["DONE "],
-            r"^DONE (?<total>\d+) tests?(?:, (?<skipped>\d+) skipped)?(?:, (?<red>\d+) failures?)?(?:, (?<errors>\d+) errors?)? in ",
+            r"^DONE (?:\d+ runs, )?(?<total>\d+) tests?(?:, (?<skipped>\d+) skipped)?(?:, (?<red>\d+) failures?)?(?:, (?<errors>\d+) errors?)? in ",
         ),
         Counts.at(&["panic: "], r"^(?<errors>panic): "),
         Ends.at(

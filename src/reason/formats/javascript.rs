@@ -9,6 +9,13 @@ const FRAMES: Frames = Frames::InnermostFirst(concat!(
 pub const JEST: Format = Format {
     marks: &[
         Runs.at(&["process.exit called"], r"^ +● +process\.exit called"),
+        Counts.at(&["Test Suites: "], r"^Test Suites: .*\d+ failed, .*(?<stopped>\d+ of) \d+ total$"),
+        Counts.at(&[" threshold"], r"^(?<faults>Jest: .*overage threshold|ERROR: Coverage for .* threshold)"),
+        // `--json`, which Vitest prints too.
+        Ends.at(
+            &[r#""numPassedTests":"#],
+            r#"^\{"num.*?(?:"numFailedTests":(?<failed>\d+),"numPassedTestSuites":\d+,)?"numPassedTests":(?<passed>\d+)(?:,"numFailedTests":(?<failed2>\d+))?.*?"numPendingTests":(?<skipped>\d+)"#,
+        ),
         Ends.at(
             &[" total", "No tests found"],
             r"^Tests: +(?:(?:(?<failed>\d+) failed|(?<skipped>\d+) skipped|(?<skipped2>\d+) todo|(?<passed>\d+) passed), )*\d+ total$|^No tests found, exiting",
@@ -108,7 +115,7 @@ const NOT_OK: Rule = Rule {
 pub const TAP: Format = Format {
     marks: &[
         Reports.at(&["ok "], r"^(?:not )?ok \d+ .*# (?i:skip|todo)|^(?<red>not )?ok (?<passed>)\d+(?: |$)"),
-        Counts.at(&["# fail ", "ℹ fail "], r"^(?:#|ℹ) fail +(?<red>\d+)$"),
+        Counts.at(&["# fail ", "ℹ fail "], r"^(?:#|ℹ) fail +(?<faults>\d+)$"),
         Ends.at(&["Files="], r"^Files=\d+, Tests=(?<total>\d+), "),
         Ends.at(&["# tests ", "ℹ tests ", "1..0"], r"^(?:#|ℹ) tests +(?<total>\d+)$|^1\.\.0$"),
         Counts.at(
@@ -161,9 +168,10 @@ pub const AVA: Format = Format {
     marks: &[
         Ends.at(
             &[" passed", " failed"],
-            r"^  (?:(?<passed>\d+) tests? passed|(?<failed>\d+) tests? failed)$",
+            r"^  (?:(?<passed>\d+) tests? passed|(?<failed>\d+) tests? failed|(?<errors>\d+) hooks? failed)$",
         ),
-        Counts.at(&[" skipped"], r"^  (?<skipped>\d+) tests? skipped$"),
+        Reports.at(&[" known failure"], r"^  (?<passed>\d+) known failures?$"),
+        Reports.at(&[" skipped", " todo"], r"^  (?<skipped>\d+) tests? (?:skipped|todo)$"),
     ],
     rules: &[Rule {
         cues: &["  ─"],
@@ -181,6 +189,99 @@ pub const AVA: Format = Format {
             r"^  (?:Error thrown in test|Rejected promise returned by test|Uncaught exception)",
         ),
         ..Rule::TEST
+    }],
+};
+
+/// Bun prints the error first, then the name of its test.
+pub const BUN: Format = Format {
+    marks: &[
+        Runs.at(&["bun test v"], r"^bun test v\d"),
+        Ends.at(
+            &[" pass", "No tests found!", " matched 0 tests"],
+            r"^ +(?<passed>\d+) pass$|^No tests found!$|^error: regex .* matched 0 tests",
+        ),
+        Counts.at(
+            &[" fail", " skip", " todo", " error"],
+            r"^ (?:(?<failed>\d+) fail|(?<skipped>\d+) (?:skip|todo)|(?<errors>\d+) errors?)$",
+        ),
+        Ends.at(&["Bailed out after "], r"^(?<stopped>Bailed) out after (?<faults>\d+) failure"),
+    ],
+    rules: &[
+        Rule {
+            cues: &["rror: ", "rror (", "Exception: "],
+            head: r"^(?:error: |\w*(?:Error|Exception)\b)",
+            until: r"^\(pass\) |^ *\d+ \| |^ +\d+ pass$|^\S+\.[cm]?[jt]sx?:$",
+            requires: r"^\(fail\) ",
+            details: &[
+                r"\A(?:error: )?(?<message>.+)\n(?<excerpt>(?s:.*?))(?:^ +at |^\(fail\) |^- Expected  -)",
+                r"^\(fail\) (?<test>.+?)(?: \[[\d.]+m?s\])?$",
+            ],
+            kind: Kind::AssertionIfMessage(r"\A(?:expect[.(]|AssertionError)"),
+            ..BUN_FAILURE
+        },
+        Rule {
+            cues: &["(fail) "],
+            head: r"^\(fail\) (?<test>.+?)(?: \[[\d.]+m?s\])?$",
+            requires: r"^  \^ ",
+            details: &[r"^  \^ (?<message>.+)"],
+            lines: 1,
+            ..BUN_FAILURE
+        },
+    ],
+};
+
+const BUN_FAILURE: Rule = Rule {
+    above: r"^(?<test_file>\S+\.[cm]?[jt]sx?):$",
+    under: r".",
+    frames: FRAMES,
+    lines: 2000,
+    ..Rule::TEST
+};
+
+pub const DENO: Format = Format {
+    marks: &[
+        Runs.at(&["running "], r"^running \d+ tests? from \S"),
+        Ends.at(
+            &[" failed"],
+            r"^(?:ok|FAILED) \| (?<passed>\d+) passed[^|]*\| (?<failed>\d+) failed[^|]*(?:\| (?<skipped>\d+) ignored)?",
+        ),
+    ],
+    rules: &[
+    // `deno fmt --check`
+    Rule {
+        cues: &["from /"],
+        head: r"^from (?<file>/.+):$",
+        until: r"^$",
+        requires: r"\A.*\n *\d+ \| [-+]",
+        details: &[r"\A.*\n *(?<line>\d+) \| (?<message>.+)(?:\n *\d+ \| (?<more>.+))?"],
+        ..Rule::BLOCK
+    },
+    Rule {
+        cues: &[" => ", " (uncaught error)"],
+        head: r"^(?:(?<test>\S.*) => (?<file>\S+):(?<line>\d+):\d+|(?<test_file>\S+) \(uncaught error\))$",
+        until: r"^ FAILURES $|^FAILED \| ",
+        requires: r"\A.*\nerror: ",
+        details: &[r"\A.*\nerror: (?<message>.+)\n(?<excerpt>(?s:.*?))(?:^ +at |\z)"],
+        frames: FRAMES,
+        kind: Kind::AssertionIfMessage(r"\AAssertionError"),
+        lines: 2000,
+        ..Rule::TEST
+    }],
+};
+
+/// Its warnings, which `!` marks in place of `×`, have a common shape.
+pub const BIOME: Format = Format {
+    marks: &[],
+    rules: &[Rule {
+        cues: &[" ━━━"],
+        head: r"^(?<file>[^\s:][^:]*?\.\w+)(?::(?<line>\d+):\d+)? (?<message>[a-z][\w/]*) .*━$",
+        until: r"^\S",
+        requires: r"\A.*\n\s*(?:×|✖) ",
+        details: &[
+            r"\A.*\n\s*(?:×|✖) (?<label>.+)",
+            r"following content:\n(?s:.*?)│ (?<more>(?:\+ |[^- ]).*)",
+        ],
+        ..Rule::BLOCK
     }],
 };
 

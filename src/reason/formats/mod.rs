@@ -1,10 +1,13 @@
 //! The known outputs, as data. Each has its samples under `tests/tool-output/`.
 
+mod dotnet;
 mod fallback;
 mod go;
 mod javascript;
+mod jvm;
 mod php;
 mod python;
+mod ruby;
 mod runners;
 mod rust;
 mod shapes;
@@ -25,6 +28,7 @@ pub static FORMATS: &[Format] = &[
     php::PHPUNIT,
     php::PHP,
     php::PHPSTAN,
+    php::PINT,
     php::PHPCS,
     symfony::CONSOLE,
     rust::LIBTEST,
@@ -35,10 +39,18 @@ pub static FORMATS: &[Format] = &[
     javascript::VITEST,
     javascript::TAP,
     javascript::AVA,
+    javascript::BUN,
+    javascript::DENO,
+    javascript::BIOME,
     javascript::ESLINT_JSON,
+    jvm::MAVEN,
+    jvm::GRADLE,
+    dotnet::DOTNET_TEST,
+    ruby::RSPEC_AND_JASMINE,
+    ruby::MINITEST,
     runners::MOCHA,
-    runners::RSPEC_AND_JASMINE,
-    runners::MINITEST,
+    runners::CTEST,
+    runners::OTHER_REPORTERS,
     runners::GOOGLETEST,
     runners::CATCH2,
     runners::TEST_MORE,
@@ -85,7 +97,7 @@ mod tests {
             for mark in format.marks {
                 check(
                     mark.line,
-                    "passed failed total skipped errors red some uncounted doubtful runs_in ran_in cleared names",
+                    "passed failed total skipped errors faults red stopped went_on kept spoke some uncounted doubtful runs_in ran_in cleared names",
                 );
             }
             for source in format.rules.iter().flat_map(sources) {

@@ -38,8 +38,26 @@ pub const PHPUNIT: Format = Format {
                 r"|Failures: (?<failed>\d+)|Skipped: (?<skipped>\d+)|Incomplete: (?<skipped2>\d+)|[\w ]+: \d+))*",
             ),
         ),
+        // Pest and `artisan test` print their results through Collision.
+        Answers.at(
+            &["  Tests:  ", "No tests found."],
+            concat!(
+                r"^  Tests: +(?:(?:(?<failed>\d+) failed|(?<passed>\d+) passed|(?<passed2>\d+) deprecated|(?<passed3>\d+) warnings?",
+                r"|(?<passed4>\d+) notices?|(?<passed5>\d+) risky|(?<skipped>\d+) skipped|(?<skipped2>\d+) incompleted?",
+                r"|(?<skipped3>\d+) todos?|(?<stopped>\d+) pending|\d+ [a-z]+)(?:, )?)+(?: \(\d+ assertions?.*\))? *$|^ +INFO +No tests found\.",
+            ),
+        ),
     ],
     rules: &[
+        Rule {
+            cues: &["  FAILED  "],
+            head: r"^ +FAILED  (?<test>\S+ ?(?:>|…).*?)(?: +(?<label>[A-Z]\w*(?:Error|Exception)|Error|Exception))? *$",
+            until: r"^  (?:─)+ *$|^  Tests: ",
+            details: &[r"\A.*\n\s*(?<message>.+)\n(?<excerpt>(?s:.*?))(?:^  at |^#\d|\z)"],
+            frames: Frames::InnermostFirst(r"^  (?:at|\d+) +(?<file>[^:\n]+):(?<line>\d+)$"),
+            kind: Kind::AssertionIf(r"\A.*(?:AssertionFailedError|ExpectationFailed\w+) *$|\A.*\n(?s:.*?)Failed asserting |\A.*\n  Expected "),
+            ..Rule::TEST
+        },
         Rule { under: r"\d failures?:", kind: Kind::Assertion, unless: r"\A\d+\) \w+\([\w.]+\)$", ..ENTRY },
         Rule { under: r"\d (?:PHPUnit )?errors?:", ..ENTRY },
         Rule { under: r"warning|risky|notice", rank: Rank::Issue, ..ENTRY },
@@ -110,6 +128,15 @@ pub const PHPSTAN: Format = Format {
             ..Rule::LINE
         },
     ],
+};
+
+pub const PINT: Format = Format {
+    marks: &[],
+    rules: &[Rule {
+        cues: &["  ⨯ ", "  ! "],
+        head: r"^  (?:⨯|!) (?<file>\S.*?\.php) +(?<message>\S.*)",
+        ..Rule::LINE
+    }],
 };
 
 const SNIFF: Rule = Rule {

@@ -54,7 +54,12 @@ pub const PYTEST: Format = Format {
         Starts.at(&["= test session starts ="], r"^=+ test session starts =+$"),
         Quotes.at(&["- Captured "], r"^-+ Captured .* -+$"),
         Counts.at(&["FAILED "], r"^FAILED [^:]+\.py::(?<names>.+?)(?: - |$)"),
-        Answers.at(&["s =", "s) ="], concat!("^=+ ", summary!())),
+        Counts.at(&["! stopping after ", "! xdist."], r"^!+ (?<stopped>stopping after |xdist\.)"),
+        Counts.at(&["FAIL Required "], r"^(?<faults>FAIL) Required test coverage"),
+        // With `-qq`, no summary follows.
+        Counts.at(&["[100%]"], r"(?<spoke>\[100%\])$"),
+        // A run of over a minute adds its time in brackets, as in `61.52s (0:01:01)`.
+        Answers.at(&["s =", ") ="], concat!("^=+ ", summary!())),
         Ends.at(
             &[
                 " in 0", " in 1", " in 2", " in 3", " in 4", " in 5", " in 6", " in 7", " in 8",
@@ -63,9 +68,12 @@ pub const PYTEST: Format = Format {
             concat!("^", summary!()),
         ),
         // A plugin may word the summary its own way.
-        Ends.at(
-            &["s =", "s) =", "Results ("],
-            r"^(?<uncounted>=+ .* in \d+\.\d+s.* =+|Results \([\d.]+s\):)$",
+        Ends.at(&["s =", ") ="], r"^(?<uncounted>=+ .* in \d+\.\d+s.* =+)$"),
+        // pytest-sugar and pytest-pretty give each count a line.
+        Ends.at(&["Results ("], r"^Results \([\d.]+s(?: \(.*\))?\):$"),
+        Counts.at(
+            &["passed", "failed", " skipped", " error"],
+            r"^ {3,}(?:(?<passed>\d+) (?:x?passed|xfailed)|(?<failed>\d+) failed|(?<skipped>\d+) skipped|(?<errors>\d+) errors?)$",
         ),
     ],
     rules: &[
@@ -111,7 +119,7 @@ pub const UNITTEST: Format = Format {
         Ends.at(&["Ran "], r"^Ran (?<total>\d+) tests? in [\d.]+s$"),
         Counts.at(
             &["OK (", "FAILED (", "RAN ("],
-            r"^(?:OK|(?<red>FAILED)|NO TESTS RAN) \((?:(?:errors=(?<errors>\d+)|skipped=(?<skipped>\d+)|[a-z ]+=\d+)(?:, )?)+\)$",
+            r"^(?:OK|(?<red>FAILED)|NO TESTS RAN) \((?:(?:failures=(?<faults>\d+)|unexpected successes=(?<faults2>\d+)|errors=(?<errors>\d+)|skipped=(?<skipped>\d+)|[a-z ]+=\d+)(?:, )?)+\)$",
         ),
     ],
     rules: &[Rule {

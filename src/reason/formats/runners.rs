@@ -29,18 +29,19 @@ pub const MOCHA: Format = Format {
     rules: &[],
 };
 
-pub const RSPEC_AND_JASMINE: Format = Format {
+pub const CTEST: Format = Format {
     marks: &[Ends.at(
-        &[" example, ", " examples, ", " spec, ", " specs, "],
-        r"^(?<total>\d+) (?:example|spec)s?, (?<failed>\d+) failures?(?:, (?<skipped>\d+) pending)?(?:, (?<errors>\d+) error)?",
+        &["% tests passed", "No tests were found"],
+        r"^\d+% tests passed(?:, (?<red>\d+) tests failed)? out of (?<uncounted>)\d+$|^No tests were found!!!$",
     )],
     rules: &[],
 };
 
-pub const MINITEST: Format = Format {
-    marks: &[Ends.at(
-        &[" runs, "],
-        r"^(?<total>\d+) runs, \d+ assertions, (?<failed>\d+) failures, (?<errors>\d+) errors, (?<skipped>\d+) skips",
+/// Reports for a machine, printed in the place of a summary.
+pub const OTHER_REPORTERS: Format = Format {
+    marks: &[Counts.at(
+        &["</testsuite", "##teamcity[", r#""stats": {"#, r#""summary_line":"#],
+        r#"(?<spoke></testsuites?>|^##teamcity\[testSuiteFinished|^  "stats": \{|"summary_line":)"#,
     )],
     rules: &[],
 };

@@ -41,8 +41,11 @@ pub const LIBTEST: Format = Format {
         // Cargo goes on to other targets, whose summaries may be green.
         Counts.at(
             &["target failed", "targets failed", "could not compile"],
-            r"^error: (?<red>\d+ targets? failed:$|could not compile )",
+            r"^error: (?<red>(?<went_on>\d+) targets? failed:$|could not compile )",
         ),
+        Counts.at(&[" failed, to rerun "], r"^error: (?<stopped>test) failed, to rerun "),
+        // A test binary that crashed.
+        Counts.at(&["process didn't exit"], r"^  process didn't exit successfully: .*\((?<errors>signal)"),
         Quotes.at(&[" stdout ----"], r"^---- .* stdout ----$"),
         Answers.at(
             &["test result: "],
@@ -114,7 +117,7 @@ pub const NEXTEST: Format = Format {
         Counts.at(&[" PASS ["], r"^ +TRY \d+ PASS \[.* (?<cleared>\S+)$"),
         Ends.at(
             &[" Summary ["],
-            r" Summary \[.*\] (?<passed>\d+)(?:/\d+)? tests? run: (?:(?:(?<errors>\d+) (?:timed out|exec failed)|(?<red>\d+) failed|(?<skipped>\d+) skipped|[^,]+)(?:, )?)*",
+            r" Summary \[.*\] (?<passed>\d+)(?<stopped>/\d+)? tests? run: (?:(?:(?<errors>\d+) (?:timed out|exec failed)|(?<faults>\d+) failed|(?<skipped>\d+) skipped|[^,]+)(?:, )?)*",
         ),
     ],
     rules: &[Rule {

@@ -14,7 +14,7 @@ pub const LINE_NUMBERS: &[&str] =
 macro_rules! any_frame {
     () => {
         concat!(
-            r#"(?:^|[\s(\['"=])(?<file>(?:file://)?/[^:()\[\]'"\n]+?|[^\s:()\[\]'"=]+\.\w+)"#,
+            r#"(?:^|[\s(\['"=])(?:webpack://[^/\s]*/)?(?<file>(?:file://)?/[^:()\[\]'"\n]+?|[^\s:()\[\]'"=]+\.\w+)"#,
             r#"(?:(?::\[?| ?\(|['"]?[,:]? (?:on |at )?\(?[Ll]ine:? )(?<line>\d+)| (?<line2>\d+):\d|: .* \((?<line3>\d+):\d+\)$)"#,
         )
     };
@@ -129,7 +129,7 @@ pub const DIAGNOSTICS: Format = Format {
         Rule {
             cues: LINE_NUMBERS,
             head: placed!(r"(?:: ?| - | +)(?<message>[^\s\d].*?)(?: (?:━)+)?$"),
-            unless: r"\A.*?\d[)\]]?(?::| -)? ?\[?(?:\w*[Ww]arning|note|info|hint)\b|\A\s+(?:at |from |\S+\d )|\A[^:]+:\d+:in [`'][^']*'$",
+            unless: r"\A.*?\d[)\]]?(?::| -)? ?\[?(?:\w*[Ww]arning|note|info|hint)\b|\A\s+(?:at |from |\S+\d )|\A[^:]+:\d+:in [`'][^']*'$|\A\S+\.go:1: : # ",
             until: r"^ *(?:\d* *(?:\||│)|\^|from )|:\d+:",
             lines: 4,
             // The head may only announce the message.
@@ -147,18 +147,20 @@ pub const TRACES: Format = Format {
         // Failed tests as a numbered list, each with its message and its stack.
         Rule {
             cues: NUMBERED,
-            head: r"^ *\d+\) (?:Failure:|Error:|(?:\S+:\d+ › )?(?<suite>\S.*?)(?::| (?:─)+)?) *$",
-            unless: r"\A *\d+\) Skipped|^ +\d+ (?:passing|failing)|^Pending:|^There w\w+ \d+ (?:risky|skipped|incomplete|warning|PHPUnit)|triggered .*:$|\A.*::",
+            head: r"^ *\d+\) (?:\S+:\d+ › )?(?<suite>\S.*?)(?::| (?:─)+)? *$",
+            unless: r"\A *\d+\) (?:Skipped|Failure:|Error:$)|^ +\d+ (?:passing|failing)|^Pending:|^There w\w+ \d+ (?:risky|skipped|incomplete|warning|PHPUnit)|triggered .*:$|\A.*::",
             above: r"^\S.*:$",
             until: r"^Finished in |^\d+ (?:runs|specs?|examples?|tests?), |^FAILURES",
             requires: r"\.[A-Za-z]\w*:\d+|^ {5}\w*Error: ",
             details: &[
-                r"\A *\d+\) (?:Failure|Error):\n(?<test>\S+?)(?: \[.*\])?:\n(?<more>(?s:.*?))(?:^\s*$|^ +\S+:\d+|\z)",
                 r"\A.*\n(?<test>(?: {7,}.*\n)*? {7,}.*):\n",
                 r"\A.*\n(?:(?: {7,}.*\n)*? {7,}.*:\n)?\s*(?:Message:|Failure/Error:.*)?(?<excerpt>(?s:.*?))(?:^\s*(?:at |# |Stack:|stacktrace:|\d+\) )|\z)",
             ],
             // A place in the head, or alone below it, is where the test is declared.
-            frames: Frames::InnermostFirst(concat!(r"\A.*(?:\n +\S+:\d+$)?|", any_frame!())),
+            frames: Frames::InnermostFirst(concat!(
+                r"\A.*(?:\n +\S+:\d+$)?|^ +Shared Example Group: .*|",
+                any_frame!()
+            )),
             kind: Kind::Guess,
             lines: 300,
             rank: Rank::Listed,

@@ -1,5 +1,5 @@
 use verify_first::policy::RelPath;
-use verify_first::reason::{Site, read_junit};
+use verify_first::reason::{JunitReader, Site};
 
 use crate::project::{Done, Project};
 
@@ -68,7 +68,9 @@ fn junit_is_valid_whatever_the_tool_printed() {
     let report = project.verify(&["run", "--format", "junit", "lint"]).stdout;
     assert!(!report.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{fffe}'));
     let site = Site { root: &project.root, dir: &RelPath::root(), container_root: None };
-    let failures = read_junit(report.as_bytes(), site).unwrap().failures;
+    let mut reader = JunitReader::new(site);
+    reader.add(report.as_bytes()).unwrap();
+    let failures = reader.finish().failures;
     assert_eq!(failures[0].message, "error: </failure> ]]> &x; \u{fffd} \u{fffd} end");
 }
 

@@ -150,7 +150,7 @@ proptest! {
             output.splice(at..(at + length).min(output.len()), splice.get(&SPLICES).iter().copied());
         }
         let tool = Tool::new(&["src/cart.js", "shop/cart.py", "tests/test_cart.py"]);
-        let report = reason::read_junit(&output[..], tool.site()).unwrap_or_default();
+        let report = tool.report(&output).unwrap_or_default();
         for reading in [tool.fails(&output), report] {
             prop_assert!(reading.failure_count >= reading.failures.len());
             prop_assert!(!(reading.only_assertions && (reading.cut_short || reading.failures.is_empty())));

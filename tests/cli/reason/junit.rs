@@ -13,7 +13,7 @@ fn read(report: &str) -> io::Result<Reading> {
         "src/lib.rs",
         "src/test/java/shop/CartTest.java",
     ];
-    reason::read_junit(report.as_bytes(), Tool::new(&files).site())
+    Tool::new(&files).report(report.as_bytes())
 }
 
 fn summary(report: &str) -> String {

@@ -5,5 +5,5 @@ mod custom;
 mod junit;
 mod places;
 mod rough;
-mod tool;
+pub mod tool;
 mod verdicts;

@@ -1,4 +1,4 @@
-use std::io::BufRead;
+use std::io::{self, BufRead};
 
 use verify_first::policy::{Check, CheckKind, Command, RelPath};
 use verify_first::reason::{self, Reading, Site};
@@ -33,6 +33,11 @@ impl Tool {
 
     pub fn read(&self, output: impl BufRead, failed: bool) -> Reading {
         reason::read(output, &self.check, failed, self.site()).unwrap()
+    }
+
+    pub fn report(&self, report: &[u8]) -> io::Result<Reading> {
+        let mut reader = reason::JunitReader::new(self.site());
+        reader.add(report).map(|()| reader.finish())
     }
 
     pub fn fails(&self, output: impl AsRef<[u8]>) -> Reading {

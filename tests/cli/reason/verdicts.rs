@@ -128,3 +128,16 @@ fn a_sentence_that_ends_in_dots_is_no_line_of_progress() {
     assert!(!tool().passes("all fine, cleaning up...").cut_short);
     assert!(tool().passes("...s.").cut_short);
 }
+
+#[test]
+fn a_linter_counts_each_finding_once() {
+    for (case, count) in [
+        ("biome/lint-after-warning", 1),
+        ("mvn/missing-symbol", 1),
+        ("pyright/two-lines", 2),
+        ("rubocop/convention-first", 3),
+    ] {
+        let output = recorded(&format!("{case}.txt"));
+        assert_eq!(Tool::new(&["lib/cart.rb"]).fails(output).failure_count, count, "{case}");
+    }
+}

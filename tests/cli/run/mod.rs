@@ -1,14 +1,17 @@
 //! `verify run`. Checks meet through named pipes, so that no test depends on timing.
 
+mod before;
 mod deadline;
 mod direct;
 mod docker_faults;
 mod logs;
 mod output;
 mod processes;
+mod quarantine;
 mod red_phase;
 mod reuse;
 mod scheduling;
+mod summaries;
 mod verdicts;
 
 use std::io::{BufRead, BufReader};
@@ -38,4 +41,11 @@ fn start(project: &Project, args: &[&str]) -> Child {
 
 fn wait(project: &Project, child: Child) -> Done {
     project.done(&child.wait_with_output().unwrap())
+}
+
+/// A project whose test check prints `output` and exits with `code`.
+fn replaying(output: &str, code: i32, keys: &str) -> Project {
+    let project = one_check(&format!("cat output; exit {code}"), &format!("kind = 'test'\n{keys}"));
+    project.write("output", output);
+    project
 }

@@ -167,3 +167,28 @@ fn a_summary_that_counts_a_failure_outweighs_a_dropped_exit_code() {
         assert_eq!(done.code, code, "{output}{done}");
     }
 }
+
+#[test]
+fn a_junit_report_that_only_counts_a_failure_is_red() {
+    let project = one_check("cp made report.xml", "junit = 'report.xml'");
+    for counts in [r#"failures="1""#, r#"failures="0" errors="1""#] {
+        let report = format!("<testsuites {counts}>{}</testsuites>", junit("<testcase/>"));
+        run(project.write("made", report)).exits(1).says("report.xml counts 1 failed");
+    }
+    let retried = r#"<testsuite failures="1"><testcase><flakyFailure/></testcase></testsuite>"#;
+    run(project.write("made", retried)).exits(0);
+}
+
+#[test]
+fn a_junit_glob_adds_up_the_reports_of_this_run() {
+    let command = "cp made out/TEST-a.xml; cp made 'api [é]/out/TEST-b.xml'";
+    let project = one_check(command, "kind = 'test'\njunit = '**/out/TEST-*.xml'");
+    let stale = junit(r#"<testcase name="old"><failure message="stale"/></testcase>"#);
+    project.write("out/TEST-old.xml", &stale).write("api [é]/out/TEST-b.xml", &stale);
+    project.write("made", junit(r#"<testcase name="adds"/>"#));
+    let report = project.verify(&["run", "--format=json"]).exits(0).json();
+    assert_eq!(report["checks"][0]["tests_run"], 2);
+    run(project.write("made", "<testsuite>")).exits(1).says("api [é]/out/TEST-b.xml is not a");
+    project.sh("sed 's/cp made/true/g' verify.toml > new; mv new verify.toml").exits(0);
+    run(&project).exits(1).says("did not write the JUnit report **/out/TEST-*.xml");
+}
