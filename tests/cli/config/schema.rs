@@ -74,7 +74,6 @@ fn the_reference_has_a_row_for_every_key() {
             [.., "select"] => "`select`".to_owned(),
             [.., "settings", "[]"] => "Keys of a settings file".to_owned(),
             ["codex" | "gemini" | "copilot", ..] => continue,
-            [.., "verifier"] => "`[AGENT.verifier]`".to_owned(),
             _ => format!("`[{}]`", path.join(".")),
         };
         let section = reference.split("\n## ").find(|section| section.starts_with(&heading));
