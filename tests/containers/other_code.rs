@@ -1,5 +1,6 @@
 //! Never a green from code other than this worktree's.
 
+use crate::project::Done;
 use crate::stack::{MOUNTED, Stack, compose_file};
 
 const CHECK: &str = "[checks.unit]\ncommand = 'grep good src/state'\n";
@@ -98,4 +99,58 @@ fn copied_code_counts_only_if_the_policy_says_so_and_only_in_its_checkout() {
         .exits(0);
     let worktree = "git worktree add -q .claude/worktrees/fix; cd .claude/worktrees/fix";
     stack.sh(&format!("{COMMIT}; {worktree}; verify run")).exits(3).says("not of this worktree");
+}
+
+/// Puts first on the PATH a client that shows each mount's source as Docker Desktop does on WSL2.
+fn hiding_sources(stack: &Stack, script: &str) -> Done {
+    let client = r#"#!/bin/sh
+        PATH=${PATH#*:}
+        [ "$2" = inspect ] || exec docker "$@"
+        docker "$@" | sed 's|"Source": "/[^"]*"|"Source": "/run/desktop/mnt/host/wsl/bind-mounts/9f2c"|'"#;
+    stack.write("../hiding/docker", client);
+    stack.sh(&format!("chmod +x ../hiding/docker; PATH=$PWD/../hiding:$PATH; {script}"))
+}
+
+#[test]
+fn a_source_that_the_engine_hides_is_proven_by_a_file() {
+    let stack = sound("volumes: ['.:/app', './src:/app/src', './old/settings:/app/settings']");
+    stack.write("settings", "host").write("old/settings", "container");
+    hiding_sources(&stack, "docker compose up -d; verify run; test \"$(ls -A src)\" = state")
+        .exits(0);
+    hiding_sources(&stack, "echo bad > src/state; verify run").exits(1);
+}
+
+#[test]
+fn a_hidden_source_is_not_taken_on_the_compose_files_word() {
+    for (started_with, cause) in [
+        ("volumes: ['../copy:/app']", "does not mount this worktree"),
+        ("volumes: ['.:/app', '../copy/src:/app/src']", "mounts other content over src/state"),
+    ] {
+        let stack = sound(started_with);
+        stack.sh("cp -R . ../copy; docker compose up -d; echo bad > src/state").exits(0);
+        stack.write("compose.yaml", compose_file("volumes: ['.:/app', './src:/app/src']"));
+        hiding_sources(&stack, "verify run").exits(3).says(cause);
+    }
+}
+
+#[test]
+fn the_lock_holds_where_sources_are_hidden() {
+    let stack = sound(MOUNTED);
+    stack.policy(&format!("{CHECK}[protect]\ntests = ['tests']")).write("tests/a", "");
+    let run = "VERIFY_LOCK_TESTS=1 verify run";
+    let unlocked = hiding_sources(&stack, &format!("docker compose up -d; {run}"));
+    stack.follow(unlocked.exits(0).says("mount is not in force"));
+    hiding_sources(&stack, run).exits(0).never_says("not in force");
+}
+
+#[test]
+fn the_env_file_and_the_project_pick_the_container() {
+    let stack = sound("volumes: ['${CODE:?}:/app']");
+    let keys = "container = { env_file = 'ci env', project = 'named' }";
+    stack.policy(&format!("{CHECK}{keys}")).write("ci env", "CODE=.\n");
+    stack.sh("CODE=. docker compose up -d").exits(0);
+    stack.follow(stack.run().exits(3).says("--env-file 'ci env' -p named up -d app"));
+    stack.run().exits(0);
+    let elsewhere = stack.sh("cp -R . ../copy; cd ../copy; verify run");
+    elsewhere.exits(3).says("remove `project`").says("of its own in ci env");
 }

@@ -23,9 +23,9 @@ impl Services<'_> {
             }
             // No `up` is advised: under the same name, it would take over the other checkout's service.
             (Unfit::OtherCheckout(home), _) | (Unfit::OtherCode, Some(home)) => format!(
-                "service {name:?} has the code of {}, not of this worktree; set a COMPOSE_PROJECT_NAME \
-                 of its own in .env and run `verify run` again{}",
+                "service {name:?} has the code of {}, not of this worktree; {} and run `verify run` again{}",
                 home.display(),
+                how_to_rename(container),
                 if container.mounted { ", or move it under .claude/worktrees/ there" } else { "" }
             ),
             (Unfit::OtherCode, None) => {
@@ -52,4 +52,12 @@ impl Services<'_> {
             service.compose.command(&[&["up", "-d"], flags, &[&service.name]].concat(), self.root)
         })
     }
+}
+
+/// Compose reads no .env beside an `env_file`, and the policy's `project` wins over both.
+fn how_to_rename(container: &Container) -> String {
+    let file = container.env_file.as_ref().map_or(".env".to_owned(), ToString::to_string);
+    let first =
+        if container.project.is_some() { "remove `project` from `container`, " } else { "" };
+    format!("{first}set a COMPOSE_PROJECT_NAME of its own in {file}")
 }

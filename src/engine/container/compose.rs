@@ -16,6 +16,8 @@ pub struct Compose {
     pub dir: PathBuf,
     /// When empty, Compose finds its own.
     pub files: Vec<PathBuf>,
+    pub env_file: Option<PathBuf>,
+    pub project: Option<String>,
     pub profile: Option<String>,
 }
 
@@ -70,6 +72,8 @@ impl Compose {
         Self {
             dir: container.project_dir.under(root),
             files: container.files.iter().map(|file| file.under(root)).collect(),
+            env_file: container.env_file.as_ref().map(|file| file.under(root)),
+            project: container.project.clone(),
             profile: container.profile.clone(),
         }
     }
@@ -144,13 +148,16 @@ impl Compose {
     }
 
     fn call(&self, words: &[&str]) -> Invocation {
-        let files = self.files.iter().flat_map(|file| ["-f".into(), relative(file, &self.dir)]);
-        let profile = self.profile.iter().flat_map(|name| ["--profile".into(), name.clone()]);
+        let files = self.files.iter().map(|file| ("-f", Some(relative(file, &self.dir))));
+        let others = [
+            ("--env-file", self.env_file.as_ref().map(|file| relative(file, &self.dir))),
+            ("-p", self.project.clone()),
+            ("--profile", self.profile.clone()),
+        ];
+        let options =
+            files.chain(others).filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
         let words = words.iter().map(|&word| word.to_owned());
-        docker(
-            &self.dir,
-            ["compose".to_owned()].into_iter().chain(files).chain(profile).chain(words),
-        )
+        docker(&self.dir, ["compose".to_owned()].into_iter().chain(options.flatten()).chain(words))
     }
 
     /// Whether `folder` could be this project's, and not another checkout's.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 
 use super::mounts::Mounts;
-use crate::policy::{Protect, RelPath, WORK_FOLDER};
+use crate::policy::{PatternSet, Protect, RelPath, WORK_FOLDER};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Folder {
@@ -24,16 +24,14 @@ pub fn find(root: &Path, protect: &Protect) -> Vec<Folder> {
         let is_worth_a_look = |folder: RelPath| {
             let is_a_tools = [".git", ".claude", WORK_FOLDER].contains(&folder.name());
             !is_a_tools
-                && [&globs.paths, &globs.tests]
-                    .iter()
-                    .any(|set| set.may_reach_into(&folder, &RelPath::root()))
+                && locked(&globs).iter().any(|set| set.may_reach_into(&folder, &RelPath::root()))
         };
         entry.file_type().is_some_and(|kind| kind.is_dir())
             && RelPath::within(&top, entry.path()).is_some_and(is_worth_a_look)
     });
     let mut folders: Vec<Folder> = Vec::new();
     let mut add = |folder: &RelPath| {
-        let is_locked = protect.paths.covers_all_in(folder) || protect.tests.covers_all_in(folder);
+        let is_locked = locked(protect).iter().any(|set| set.covers_all_in(folder));
         let read_only = is_locked && !protect.except.covers_all_in(folder);
         let path = folder.under(root);
         let holder = folders.iter().rfind(|holder| path.starts_with(&holder.path));
@@ -50,6 +48,10 @@ pub fn find(root: &Path, protect: &Protect) -> Vec<Folder> {
     let named = named.map(|glob| RelPath::new(glob.trim_end_matches('*')));
     named.filter(|folder| folder.under(root).is_dir()).for_each(|folder| add(&folder));
     folders
+}
+
+fn locked(protect: &Protect) -> [&PatternSet; 3] {
+    [&protect.paths, &protect.settings, &protect.tests]
 }
 
 /// Every path in the container through which one of `folders`, or a part of it, is reached.

@@ -50,7 +50,10 @@ pub fn instance(
 fn grounds(compose: &Compose, instance: &Instance) -> u64 {
     let folders = [compose.dir.clone()].into_iter().chain(instance.home());
     let files = folders.map(|folder| folder.join(".env")).chain(compose.default_files());
-    let files = files.chain(compose.files.clone()).chain(instance.files().0);
+    let files = files
+        .chain(compose.files.clone())
+        .chain(compose.env_file.clone())
+        .chain(instance.files().0);
     let contents: Vec<(Option<u64>, PathBuf)> =
         files.map(|file| (std::fs::read(&file).ok().map(|bytes| xxh3_64(&bytes)), file)).collect();
     xxh3_64(format!("{contents:?} {}", *ENVIRONMENT).as_bytes())

@@ -10,6 +10,7 @@ mod mounts;
 mod read_only;
 mod relay;
 mod service;
+mod sources;
 
 use std::collections::HashMap;
 use std::path::Path;

@@ -106,9 +106,8 @@ impl Services<'_> {
     /// One file covers all services of a project, so that starting one does not unlock another.
     pub(super) fn override_of(&self, container: &Container) -> Result<Option<Override>, String> {
         let containers = self.mounting_containers();
-        let is_sibling = |other: &&Container| {
-            (&other.project_dir, &other.files) == (&container.project_dir, &container.files)
-        };
+        let project_of = |one: &Container| Compose { profile: None, ..Compose::of(one, self.root) };
+        let is_sibling = |other: &&Container| project_of(other) == project_of(container);
         let Some(first) = containers.iter().position(is_sibling) else { return Ok(None) };
         let (compose, instance) = match self.find(container) {
             Ok(service) => (service.compose, service.instance),

@@ -6,8 +6,8 @@ use ignore::WalkBuilder;
 
 use super::compose::{Compose, Instance};
 use super::docker::Docker;
-use super::memory;
 use super::mounts::{Mounts, Place, moved};
+use super::{memory, sources};
 use crate::engine::locks::main_checkout;
 use crate::policy::{Container, RelPath};
 use crate::state::Store;
@@ -42,10 +42,15 @@ impl Service {
     ) -> Result<Self, String> {
         let in_checkout = |root: &Path| {
             let compose = Compose::of(container, root);
-            let instance = match store {
+            let mut instance = match store {
                 Some(store) => memory::instance(&compose, &container.service, engine, store)?,
                 None => compose.instance(&container.service, engine)?,
             };
+            if let Some(running) =
+                instance.as_mut().filter(|it| container.mounted && it.is_running())
+            {
+                sources::prove(running, &compose, &container.service, root, engine);
+            }
             Ok(Self { name: container.service.clone(), compose, instance })
         };
         let own = in_checkout(root);
