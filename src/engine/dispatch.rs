@@ -188,7 +188,7 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
     }
 
     fn ask_for_lock(&mut self, at: usize, name: &str) {
-        let lock = locks::open(self.runner.request.root, name);
+        let lock = locks::open(self.runner.services.root, name);
         match lock.map(|file| (file.try_lock(), file)) {
             Ok((Ok(()), file)) => self.take_lock(at, Ok(file)),
             Ok((Err(TryLockError::WouldBlock), file)) => {

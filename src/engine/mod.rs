@@ -29,7 +29,7 @@ pub use container::{
 };
 pub use history::{forget_history, inherit_test_counts};
 pub use plan::{Plan, PlanError, Selection, longest_duration};
-pub use run::run;
+pub use run::{run, run_in_copy};
 pub use verdict::REASON_LIMIT;
 
 use crate::policy::CheckResult;

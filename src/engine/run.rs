@@ -1,6 +1,7 @@
 //! Sets up what the checks of a run share, and hands them to the dispatcher.
 
 use std::io;
+use std::path::Path;
 use std::sync::mpsc;
 
 use super::container::{Docker, Services};
@@ -17,7 +18,21 @@ pub fn run(
     request: &Request,
     on_event: &mut dyn FnMut(Event),
 ) -> Result<Report, Interrupted> {
-    try_run(plan, request, on_event).unwrap_or_else(|error| {
+    run_at(plan, request, None, on_event)
+}
+
+/// Runs the plan on `copy`, with the locks and the services of the project at the request's root.
+pub fn run_in_copy(plan: &Plan, request: &Request, copy: &Path) -> Result<Report, Interrupted> {
+    run_at(plan, request, Some(copy), &mut |_| {})
+}
+
+fn run_at(
+    plan: &Plan,
+    request: &Request,
+    copy: Option<&Path>,
+    on_event: &mut dyn FnMut(Event),
+) -> Result<Report, Interrupted> {
+    try_run(plan, request, copy, on_event).unwrap_or_else(|error| {
         let fail = |check| verdict::could_not_run(check, &error.to_string());
         Ok(Report::new(plan.mode(), plan.checks().map(fail).collect()))
     })
@@ -26,12 +41,16 @@ pub fn run(
 fn try_run(
     plan: &Plan,
     request: &Request,
+    copy: Option<&Path>,
     on_event: &mut dyn FnMut(Event),
 ) -> io::Result<Result<Report, Interrupted>> {
     let Request { root, store, tests_locked, deadline, .. } = *request;
     let halt = Halt::new()?;
     let engine = Docker { halt: &halt, deadline };
-    let services = Services::new(root, plan.policy, tests_locked, engine, Some(store));
+    let services =
+        Services::new(root, plan.policy, tests_locked, engine, Some(store)).on_copy(copy);
+    let root = copy.unwrap_or(root);
+    let request = &Request { root, ..*request };
     let runner = Runner { request, halt: &halt, services, logs: LogFolder::claim(root).ok() };
 
     let (sender, messages) = mpsc::channel();

@@ -7,6 +7,7 @@ mod commands;
 mod conversation;
 mod error;
 mod records;
+pub mod rerun;
 mod tracking;
 mod trial;
 

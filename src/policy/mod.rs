@@ -11,6 +11,7 @@ mod path;
 mod pattern;
 mod phase;
 mod ratchet;
+pub mod rerun;
 mod rules;
 mod select;
 pub mod settings;

@@ -147,7 +147,7 @@ impl Compose {
         format!("(cd {} && {command})", quoted(&relative(&self.dir, root)))
     }
 
-    fn call(&self, words: &[&str]) -> Invocation {
+    pub fn call(&self, words: &[&str]) -> Invocation {
         let files = self.files.iter().map(|file| ("-f", Some(relative(file, &self.dir))));
         let others = [
             ("--env-file", self.env_file.as_ref().map(|file| relative(file, &self.dir))),

@@ -49,6 +49,9 @@ impl Services<'_> {
 impl Entry<'_> {
     /// Keep the proof until the command has ended. A project that cannot be written gives none.
     pub fn invocation(&self, step: &Step) -> (Invocation, Option<Proof>) {
+        if let Some(copy) = self.services.copy {
+            return (self.services.one_off(step, &self.service, &self.place, copy), None);
+        }
         let proof = self.container.mounted.then(|| self.proof().ok()).flatten();
         let inside = proof.as_ref().map(|proof| proof.inside.as_str());
         (relay::running(step, &self.id, &self.place, inside, self.services.root), proof)

@@ -7,6 +7,7 @@ mod entry;
 mod locked_folders;
 mod memory;
 mod mounts;
+mod one_off;
 mod read_only;
 mod relay;
 mod service;
@@ -30,7 +31,9 @@ type Lookup = Arc<OnceLock<Result<Service, String>>>;
 /// The services of a policy. Each is looked up once, when a check first needs it.
 #[derive(Debug)]
 pub struct Services<'a> {
-    root: &'a Path,
+    /// The real project, also when the checks run on a copy.
+    pub(super) root: &'a Path,
+    copy: Option<&'a Path>,
     policy: &'a Policy,
     tests_locked: bool,
     engine: Docker<'a>,
@@ -48,7 +51,12 @@ impl<'a> Services<'a> {
         store: Option<&'a Store>,
     ) -> Self {
         let (lookups, locked_folders) = Default::default();
-        Self { root, policy, tests_locked, engine, store, lookups, locked_folders }
+        Self { root, copy: None, policy, tests_locked, engine, store, lookups, locked_folders }
+    }
+
+    /// Has each check run on `copy`, if there is one, in a container of its own.
+    pub fn on_copy(self, copy: Option<&'a Path>) -> Self {
+        Self { copy, ..self }
     }
 
     /// Call it after a step that may have started or replaced a container.

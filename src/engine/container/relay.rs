@@ -30,24 +30,44 @@ pub fn running(
     proof: Option<&str>,
     root: &Path,
 ) -> Invocation {
-    let variables = step.check.env.iter().map(|(name, value)| format!("--env={name}={value}"));
-    let spare = if step.is_needed { "spare" } else { "" };
-    let script = [SCRIPT, "sh", &place.workdir, proof.unwrap_or_default(), spare];
-    let mut invocation = shell(step.user(), id, variables, &script, root);
-    invocation.args.extend(argv(&before::command(step, root)));
+    let mut invocation = shell(id, options(step), &[], root);
+    invocation.args.extend(script(step, place, proof, step.is_needed, root));
     invocation
+}
+
+/// The step's user and variables, for `docker exec` or `docker compose run`.
+pub fn options(step: &Step) -> impl Iterator<Item = String> {
+    let variables = step.check.env.iter().map(|(name, value)| format!("--env={name}={value}"));
+    user(step).chain(variables)
+}
+
+/// What follows `/bin/sh -c`. With `spares`, what the step leaves running is not ended.
+pub fn script(
+    step: &Step,
+    place: &Place,
+    proof: Option<&str>,
+    spares: bool,
+    root: &Path,
+) -> Vec<String> {
+    let spare = if spares { "spare" } else { "" };
+    let script = [SCRIPT, "sh", &place.workdir, proof.unwrap_or_default(), spare];
+    [script.map(String::from).into(), argv(&before::command(step, root))].concat()
+}
+
+fn user(step: &Step) -> impl Iterator<Item = String> {
+    step.user().map(|user| format!("--user={user}")).into_iter()
 }
 
 /// Ends a process group that [`running`] spared.
 pub fn ending(step: &Step, id: &str, group: u32, root: &Path) -> Invocation {
     let script = ending_script(group, Leftovers::GRACE);
-    shell(step.user(), id, std::iter::empty(), &[&script], root)
+    shell(id, user(step), &[&script], root)
 }
 
 /// Prints the mounts that the container's kernel has now.
 pub fn listing_mounts(id: &str, root: &Path) -> Invocation {
     let script = r#"while read -r line; do printf '%s\n' "$line"; done </proc/mounts"#;
-    shell(None, id, std::iter::empty(), &[script], root)
+    shell(id, std::iter::empty(), &[script], root)
 }
 
 /// Prints `yes` or `no` for each of `files`: whether the container has it.
@@ -59,14 +79,13 @@ pub fn finding<'a>(id: &str, files: impl Iterator<Item = &'a Path>, root: &Path)
 }
 
 fn shell(
-    user: Option<&str>,
     id: &str,
     options: impl Iterator<Item = String>,
     script: &[&str],
     root: &Path,
 ) -> Invocation {
     let mut invocation = docker(root, ["exec", "--interactive", "--workdir=/"]);
-    invocation.args.extend(user.map(|user| format!("--user={user}")).into_iter().chain(options));
+    invocation.args.extend(options);
     invocation.args.extend([id, "/bin/sh", "-c"].iter().chain(script).map(|&word| word.to_owned()));
     invocation
 }

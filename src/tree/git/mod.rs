@@ -5,6 +5,7 @@ mod diff;
 mod excludes;
 mod history;
 mod repository;
+mod share;
 mod tracked;
 
 use std::io;
@@ -19,6 +20,7 @@ pub use history::{
     own_email, resolve,
 };
 pub use repository::{Repository, checkout_around, common_folder};
+pub use share::share_history;
 pub use tracked::{Tracked, flagged_paths};
 
 use crate::platform::REPOSITORY_VARIABLES;
