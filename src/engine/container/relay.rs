@@ -73,7 +73,7 @@ pub fn listing_mounts(id: &str, root: &Path) -> Invocation {
 /// Prints `yes` or `no` for each of `files`: whether the container has it.
 pub fn finding<'a>(id: &str, files: impl Iterator<Item = &'a Path>, root: &Path) -> Invocation {
     let script = r#"for file; do if [ -e "$file" ]; then echo yes; else echo no; fi; done"#;
-    let mut invocation = shell(Some("0"), id, std::iter::empty(), &[script, "sh"], root);
+    let mut invocation = shell(id, ["--user=0".to_owned()].into_iter(), &[script, "sh"], root);
     invocation.args.extend(files.map(|file| file.to_string_lossy().into_owned()));
     invocation
 }
