@@ -8,7 +8,7 @@ use super::container::Entry;
 use super::junit_reports::{Junit, JunitReports};
 use super::plan::Step;
 use super::verdict::Evidence;
-use super::{before, launch, missing_tool};
+use super::{before, checkouts, launch, missing_tool};
 use crate::exec::{Ending, Halt, Invocation, Leftovers, Log, Process};
 use crate::policy::{Check, CheckKind, RelPath};
 use crate::reason::{self, Reading, Site};
@@ -81,7 +81,8 @@ fn on_host(step: &Step, root: &Path) -> Result<Invocation, String> {
     if !dir.is_dir() {
         return Err(format!("its folder {} does not exist; correct `dir`", step.check.dir));
     }
-    Ok(Invocation::on_host(&before::command(step, root), &dir, &step.check.env))
+    let env = checkouts::environment(root, &dir, &step.check.env).map_err(|e| e.to_string())?;
+    Ok(Invocation::on_host(&before::command(step, root), &dir, &env))
 }
 
 fn take_output(

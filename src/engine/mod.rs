@@ -2,6 +2,7 @@
 
 mod attempt;
 mod before;
+mod checkouts;
 mod container;
 mod dispatch;
 mod environment;
