@@ -9,8 +9,8 @@ use crate::state::work_folder;
 
 /// Write a verify.toml for the project in this folder
 ///
-/// Detects PHP, Symfony, Python, Node, Rust and Go, here and in subfolders, the tools that they
-/// have set up, and the Compose service that mounts them. It overwrites nothing.
+/// Detects the stacks here and in subfolders, the checks that their CI runs, and the Compose
+/// service that mounts them. It names what it leaves out, and overwrites nothing.
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -32,7 +32,7 @@ Examples:
   # See what it would write
   verify init --print
   # For a language with no preset
-  verify init --command 'dotnet test'";
+  verify init --command 'zig build test'";
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {
@@ -42,13 +42,19 @@ impl Args {
             let help = "edit it, or see what a new one would hold with `verify init --print`";
             return Err(Error::usage(format!("{POLICY_FILE} already exists"), help));
         }
-        let options = Options { command: self.command.as_deref(), no_container: self.no_container };
-        let Proposal { policy, found, advice } = init::propose(root, options).ok_or_else(|| {
-            Error::usage(
-                format!("found no project to check in {}", root.display()),
-                "name the command that runs the tests: verify init --command 'make test'",
-            )
-        })?;
+        let compose_files = std::env::var("COMPOSE_FILE").ok();
+        let options = Options {
+            command: self.command.as_deref(),
+            no_container: self.no_container,
+            compose_files: compose_files.as_deref(),
+        };
+        let Proposal { policy, found, left_out, advice } = init::propose(root, options)
+            .ok_or_else(|| {
+                Error::usage(
+                    format!("found no project to check in {}", root.display()),
+                    "name the command that runs the tests: verify init --command 'make test'",
+                )
+            })?;
         config::load_from(&|_| Ok(policy.clone().into()))?;
         if self.print {
             say(policy.trim_end());
@@ -57,6 +63,12 @@ impl Args {
         fs_err::write(work_folder(root, "")?.join(init::SCHEMA_FILE), config::schema())?;
         fs_err::File::create_new(file)?.write_all(policy.as_bytes())?;
         say(format!("Wrote {POLICY_FILE}.\n  {}", found.join("\n  ")));
+        if !left_out.is_empty() {
+            say(format!(
+                "\nLeft out; add as [checks.NAME] what the agent must pass:\n  {}",
+                left_out.join("\n  ")
+            ));
+        }
         let last = [
             "run `verify run` to try the checks; mend a red one, or set its `enabled = false`",
             "run `verify gen claude` to hold Claude Code to them",

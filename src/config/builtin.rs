@@ -1,12 +1,28 @@
 //! The presets that ship with the binary.
 
+macro_rules! presets {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("presets/", $name, ".toml")))),*]
+    };
+}
+
 /// Each name with its TOML text.
-pub const PRESETS: [(&str, &str); 7] = [
-    ("symfony", include_str!("presets/symfony.toml")),
-    ("php", include_str!("presets/php.toml")),
-    ("python", include_str!("presets/python.toml")),
-    ("node", include_str!("presets/node.toml")),
-    ("rust", include_str!("presets/rust.toml")),
-    ("go", include_str!("presets/go.toml")),
-    ("common", include_str!("presets/common.toml")),
+pub const PRESETS: [(&str, &str); 17] = presets![
+    "symfony",
+    "laravel",
+    "php",
+    "python",
+    "node",
+    "bun",
+    "deno",
+    "javascript",
+    "rust",
+    "go",
+    "maven",
+    "gradle",
+    "jvm",
+    "dotnet",
+    "rails",
+    "ruby",
+    "common"
 ];

@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::CstRootNode;
 use regex::Regex;
+use serde_json::Value as Json;
+use yaml_rust2::{Yaml, YamlLoader};
 
+use super::automation::Call;
 use crate::config;
 use crate::policy::{Pattern, PatternSet, RelPath};
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(20);
-const WORKFLOWS: &str = ".github/workflows";
-const OTHER_AUTOMATION: [&str; 5] =
-    [".gitlab-ci.yml", ".pre-commit-config.yaml", "Makefile", "justfile", "tox.ini"];
 
 /// One of detection's own regexes. `^` and `$` match at each line.
 pub fn regex(pattern: &str) -> Regex {
@@ -25,13 +27,24 @@ pub struct Folder<'a> {
     pub path: RelPath,
     /// Those of the whole project.
     files: &'a [RelPath],
+    /// The checks of the whole project's CI, each with the file that asks for it.
+    automation: &'a [(String, Call)],
     /// Whether its checks will run in a container, whose programs cannot be seen from here.
     pub is_contained: bool,
 }
 
 impl<'a> Folder<'a> {
-    pub fn new(root: &'a Path, path: RelPath, files: &'a [RelPath]) -> Self {
-        Self { root, path, files, is_contained: false }
+    /// The project's root.
+    pub fn new(root: &'a Path, files: &'a [RelPath], automation: &'a [(String, Call)]) -> Self {
+        Self { root, path: RelPath::root(), files, automation, is_contained: false }
+    }
+
+    pub fn top(&self) -> Self {
+        Self { path: RelPath::root(), ..self.clone() }
+    }
+
+    pub fn join(&self, path: &str) -> Self {
+        Self { path: self.path.join(path), ..self.clone() }
     }
 
     pub fn in_container(self, is_contained: bool) -> Self {
@@ -84,9 +97,31 @@ impl<'a> Folder<'a> {
         String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()
     }
 
-    /// `null` if the file cannot be parsed.
-    pub fn json(&self, name: &str) -> serde_json::Value {
-        serde_json::from_str(&self.text(name)).unwrap_or_default()
+    /// `null` if the file cannot be parsed. Only a `package.json` is held to strict JSON.
+    pub fn json(&self, name: &str) -> Json {
+        let text = self.text(name);
+        if name == "package.json" {
+            return serde_json::from_str(&text).unwrap_or_default();
+        }
+        let root = CstRootNode::parse(&text, &ParseOptions::default());
+        root.ok().and_then(|root| root.to_serde_value()).unwrap_or_default()
+    }
+
+    /// `null` if the file is missing, empty or cannot be parsed.
+    pub fn toml(&self, name: &str) -> Json {
+        let text = self.text(name);
+        if text.is_empty() { Json::Null } else { toml::from_str(&text).unwrap_or_default() }
+    }
+
+    pub fn yaml(&self, name: &str) -> Yaml {
+        let documents = YamlLoader::load_from_str(&self.text(name)).unwrap_or_default();
+        documents.into_iter().next_back().unwrap_or(Yaml::BadValue)
+    }
+
+    /// The sorted names in a folder, hidden or not.
+    pub fn names_in(&self, folder: &str) -> BTreeSet<String> {
+        let entries = self.path.join(folder).under(self.root).read_dir().into_iter().flatten();
+        entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect()
     }
 
     /// Whether `pattern` matches on a line of one of these files.
@@ -95,22 +130,28 @@ impl<'a> Folder<'a> {
         names.into_iter().any(|name| regex.is_match(&self.text(name)))
     }
 
-    /// Whether the project's own automation, here or above, matches `pattern`.
-    pub fn automates(&self, pattern: &str) -> bool {
-        self.upward().any(|(folder, _)| {
-            let workflows = folder.workflows();
-            folder.mentions(workflows.iter().map(String::as_str).chain(OTHER_AUTOMATION), pattern)
-        })
+    pub fn automation(&self) -> &'a [(String, Call)] {
+        self.automation
     }
 
-    fn workflows(&self) -> Vec<String> {
-        let Ok(entries) = self.path.join(WORKFLOWS).under(self.root).read_dir() else {
-            return Vec::new();
-        };
-        entries
-            .flatten()
-            .map(|file| format!("{WORKFLOWS}/{}", file.file_name().display()))
-            .collect()
+    /// The checks that the CI runs in this folder.
+    pub fn ci_calls(&self) -> impl Iterator<Item = &'a Call> {
+        self.automation.iter().map(|(_, call)| call).filter(|call| call.dir == self.path)
+    }
+
+    /// Whether the CI runs `tool`, here or above.
+    pub fn ci_runs(&self, tool: &str) -> bool {
+        self.automation.iter().any(|(_, call)| call.is(tool) && self.path.starts_with(&call.dir))
+    }
+
+    /// The arguments with which the CI first runs `tool` here, of those that work anywhere.
+    pub fn ci_arguments(&self, tool: &str) -> Option<Vec<String>> {
+        self.ci_calls().filter(|call| call.is(tool)).find_map(Call::portable_arguments)
+    }
+
+    /// Whether a program of this name, which needs no quoting, is on the PATH.
+    pub fn has_program(&self, name: &str) -> bool {
+        !self.is_contained && self.runs(&format!("command -v {name}"))
     }
 
     /// Whether a quick command that changes nothing succeeds here. In a container it is assumed to.

@@ -3,6 +3,10 @@
 use crate::config;
 use crate::policy::{Check, Command};
 
+pub fn has(preset: &str, check: &str) -> bool {
+    turned_on(preset, check).is_some()
+}
+
 /// Whether the check runs unless a policy turns it off.
 pub fn is_on(preset: &str, check: &str) -> bool {
     find(&format!("extends = ['{preset}']"), check).is_some()
@@ -15,6 +19,14 @@ pub fn command(preset: &str, check: &str) -> String {
 
 pub fn fast_command(preset: &str, check: &str) -> Option<String> {
     script(turned_on(preset, check)?.fast_command?)
+}
+
+/// The globs and the command of the check's `select`. Both are empty if it has none.
+pub fn select(preset: &str, check: &str) -> (Vec<String>, String) {
+    let select = turned_on(preset, check).and_then(|check| check.select);
+    select.map_or_else(Default::default, |select| {
+        (select.files.patterns().iter().map(ToString::to_string).collect(), select.command)
+    })
 }
 
 fn turned_on(preset: &str, check: &str) -> Option<Check> {

@@ -1,10 +1,11 @@
 //! Writes the stacks as TOML: their presets, and only what differs from those.
 
 use super::compose::Service;
-use super::stack::{Choice, NO_LANGUAGE, Off, Stack};
+use super::folder::Folder;
+use super::stack::{Choice, Off, Selection, Stack};
 use super::{SCHEMA_FILE, preset};
 use crate::config::{prefixed, quoted, toml_key};
-use crate::policy::{Pattern, WORK_FOLDER};
+use crate::policy::{Pattern, RelPath, WORK_FOLDER};
 
 const SCOPE_HINT: &str = "\
 # To keep the agent's changes within some folders:
@@ -12,7 +13,7 @@ const SCOPE_HINT: &str = "\
 # allow = [\"src/**\"]
 ";
 
-pub fn policy(stacks: &[Stack]) -> String {
+pub fn policy(top: &Folder, stacks: &[Stack], left_out: &[String]) -> String {
     let mut blocks = vec![format!(
         "#:schema {WORK_FOLDER}/{SCHEMA_FILE}\n\
          # Presets bring the checks, and guard the files that could weaken them.\n\
@@ -23,8 +24,8 @@ pub fn policy(stacks: &[Stack]) -> String {
     blocks.extend(shared.map(|service| format!("[defaults]\n{}\n", container(service))));
     for stack in stacks {
         for check in &stack.checks {
-            let mut lines = differences(check, stack.preset);
-            if check.off.is_none() && shared.is_none() {
+            let mut lines = differences(check, stack, top);
+            if check.is_on() && shared.is_none() {
                 lines.extend(stack.service.as_ref().map(container));
             }
             if !lines.is_empty() {
@@ -34,6 +35,11 @@ pub fn policy(stacks: &[Stack]) -> String {
         }
     }
     blocks.extend(protect(stacks));
+    if !left_out.is_empty() {
+        let lines: Vec<_> =
+            left_out.iter().map(|line| line.replace(char::is_control, " ")).collect();
+        blocks.push(format!("# Left out:\n#   {}\n", lines.join("\n#   ")));
+    }
     blocks.push(SCOPE_HINT.to_owned());
     blocks.join("\n")
 }
@@ -53,14 +59,27 @@ fn extends(stacks: &[Stack]) -> String {
 }
 
 fn protect(stacks: &[Stack]) -> Option<String> {
-    let tests = stacks.iter().flat_map(|stack| &stack.tests).map(|glob| quoted(glob));
+    let globs = |list: fn(&Stack) -> &Vec<String>| -> Vec<_> {
+        let placed = stacks.iter().flat_map(|stack| {
+            let patterns = list(stack).iter().filter_map(|glob| Pattern::new(glob).ok());
+            patterns.map(|pattern| pattern.under(&stack.folder).to_string())
+        });
+        placed.collect()
+    };
     let vendored = stacks.iter().flat_map(|stack| &stack.vendored);
-    let except = vendored.map(|folder| quoted(Pattern::literal(folder).as_str()));
-    let lists: [(&str, Vec<_>); 2] = [("tests", tests.collect()), ("except", except.collect())];
+    let lists = [
+        ("tests", globs(|stack| &stack.tests)),
+        ("settings", globs(|stack| &stack.settings)),
+        ("except", vendored.map(|folder| Pattern::literal(folder).to_string()).collect()),
+    ];
     let filled = lists.iter().filter(|(_, globs)| !globs.is_empty());
-    let lines: Vec<_> =
-        filled.map(|(key, globs)| format!("{key} = [{}]", globs.join(", "))).collect();
+    let lines: Vec<_> = filled.map(|(key, globs)| format!("{key} = {}", array(globs))).collect();
     (!lines.is_empty()).then(|| format!("[protect]\n{}\n", lines.join("\n")))
+}
+
+fn array(texts: &[impl AsRef<str>]) -> String {
+    let items: Vec<_> = texts.iter().map(|text| quoted(text.as_ref())).collect();
+    format!("[{}]", items.join(", "))
 }
 
 /// The service in which every stack runs, if there is one.
@@ -69,48 +88,73 @@ fn shared_service(stacks: &[Stack]) -> Option<&Service> {
     stacks.iter().all(|stack| stack.service.as_ref() == Some(service)).then_some(service)
 }
 
-fn differences(check: &Choice, preset: &str) -> Vec<String> {
+fn differences(check: &Choice, stack: &Stack, top: &Folder) -> Vec<String> {
+    let preset = stack.preset;
     let is_on_in_preset = preset::is_on(preset, check.name);
+    let is_own = !preset::has(preset, check.name);
+    let mut lines = Vec::new();
+    // A command of its own turns a check on.
+    let command = check.command.as_ref().filter(|it| **it != preset::command(preset, check.name));
     match check.off {
-        Some(Off::Unused) if !is_on_in_preset => return Vec::new(),
-        Some(off) => return vec![format!("enabled = false  # {}", off.reason())],
+        Some(Off::Unused) if !is_on_in_preset => return lines,
+        Some(off) => lines.push(format!("enabled = false  # {}", off.reason())),
+        None if !is_on_in_preset && command.is_none() => lines.push("enabled = true".to_owned()),
         None => {}
     }
-    let mut lines = Vec::new();
-    match &check.command {
-        // A command of its own turns a check on.
-        Some(command) if *command != preset::command(preset, check.name) => {
-            lines.push(format!("command = {}", quoted(command)));
-        }
-        _ if !is_on_in_preset => lines.push("enabled = true".to_owned()),
-        _ => {}
+    if !check.is_on() && !is_own {
+        return lines;
     }
+    lines.extend(command.map(|command| format!("command = {}", quoted(command))));
     if let Some(command) = &check.fast_command
         && check.fast_command != preset::fast_command(preset, check.name)
     {
         lines.push(format!("fast_command = {}", quoted(command)));
     }
-    if preset == NO_LANGUAGE {
+    lines.extend(select(check, stack, top, command.is_some()));
+    if is_own && check.name == stack.checks[0].name {
         lines.push("kind = \"test\"".to_owned());
+    }
+    if is_own && !stack.folder.is_root() {
+        lines.push(format!("dir = {}", quoted(stack.folder.as_str())));
     }
     lines
 }
 
-/// The check's name, with its folder in front if another preset of the policy may have it too.
+/// A new command drops the preset's `select`, so it is then written even where it stays the same.
+fn select(check: &Choice, stack: &Stack, top: &Folder, has_new_command: bool) -> Option<String> {
+    let usual = preset::select(stack.preset, check.name);
+    let (files, command) = match check.select.clone()? {
+        Selection::Running(command) => (usual.0.clone(), command),
+        Selection::Own { files, command } => (files, command),
+        Selection::Impossible => return (!has_new_command).then(|| "select = false".to_owned()),
+    };
+    // Globs in the root's file start at the root, and one that matches nothing is warned of.
+    let patterns = files.iter().filter_map(|glob| Pattern::new(glob).ok());
+    let placed = patterns.map(|pattern| pattern.under(&stack.folder).to_string());
+    let placed: Vec<_> = placed.filter(|glob| top.holds(glob)).collect();
+    (!placed.is_empty() && (has_new_command || (&files, &command) != (&usual.0, &usual.1))).then(
+        || format!("select.files = {}\nselect.command = {}", array(&placed), quoted(&command)),
+    )
+}
+
+/// The check's name, with its folder in front if another stack of the policy may have it too.
 fn key(check: &Choice, stack: &Stack, stacks: &[Stack]) -> String {
-    let has_it = |other: &Stack| other.checks.iter().any(|c| c.name == check.name);
-    let users = stacks.iter().filter(|other| other.preset == stack.preset || has_it(other));
-    toml_key(&prefixed(if users.count() > 1 { stack.folder.as_str() } else { "" }, check.name))
+    let has_it = |other: &&Stack| {
+        preset::has(other.preset, check.name) || other.checks.iter().any(|c| c.name == check.name)
+    };
+    let is_shared = stacks.iter().filter(has_it).count() > 1;
+    toml_key(&prefixed(if is_shared { stack.folder.as_str() } else { "" }, check.name))
 }
 
 fn container(service: &Service) -> String {
     let name = quoted(&service.name);
     let mut options = Vec::new();
     if !service.files.is_empty() {
-        let files: Vec<_> = service.files.iter().map(|file| quoted(file.as_str())).collect();
-        options.push(format!("files = [{}]", files.join(", ")));
+        let files: Vec<_> = service.files.iter().map(RelPath::as_str).collect();
+        options.push(format!("files = {}", array(&files)));
     }
     options.extend(service.profile.as_ref().map(|name| format!("profile = {}", quoted(name))));
+    options.extend(service.user.map(|name| format!("user = {}", quoted(name))));
     if options.is_empty() {
         format!("container = {name}")
     } else {

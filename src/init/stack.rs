@@ -1,8 +1,9 @@
-//! What was found in one folder: a preset, and which of its checks suit the project.
+//! What was found in one folder: a preset, and which checks suit the project.
 
 use std::fmt;
 
 use super::compose::Service;
+use super::preset;
 use crate::policy::RelPath;
 
 /// The preset of a project whose language has none.
@@ -17,8 +18,9 @@ pub struct Stack {
     pub service: Option<Service>,
     /// What installs the project's tools, if they are missing.
     pub install: Option<String>,
-    /// Globs of tests, for a preset that knows none.
+    /// Globs of tests and of settings that the preset does not know.
     pub tests: Vec<String>,
+    pub settings: Vec<String>,
     /// A folder of other people's code that is committed with the project.
     pub vendored: Option<RelPath>,
 }
@@ -31,6 +33,20 @@ pub struct Choice {
     /// `None` keeps the preset's.
     pub command: Option<String>,
     pub fast_command: Option<String>,
+    /// `None` keeps the preset's if the command stays too, since it was written for that one.
+    pub select: Option<Selection>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Selection {
+    /// The preset's files, with this command.
+    Running(String),
+    Own {
+        files: Vec<String>,
+        command: String,
+    },
+    /// The preset's would not work here.
+    Impossible,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,6 +80,10 @@ impl Choice {
         Self { off: Some(why), ..Self::new(name) }
     }
 
+    pub fn is_on(&self) -> bool {
+        self.off.is_none()
+    }
+
     /// Turns the check off unless `holds`, which is asked only while the check is on.
     #[must_use]
     pub fn only_if(self, otherwise: Off, holds: impl FnOnce() -> bool) -> Self {
@@ -74,6 +94,18 @@ impl Choice {
     pub fn running(self, command: impl Into<String>) -> Self {
         Self { command: Some(command.into()), ..self }
     }
+
+    /// `command` runs some of the files that the preset's `select` names.
+    #[must_use]
+    pub fn selecting(self, command: String) -> Self {
+        Self { select: Some(Selection::Running(command)), ..self }
+    }
+}
+
+/// A command of `start` and more words.
+pub fn line(start: &str, rest: &[String]) -> String {
+    let words = [start].into_iter().chain(rest.iter().map(String::as_str));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 impl Stack {
@@ -86,6 +118,7 @@ impl Stack {
             service: None,
             install: None,
             tests: Vec::new(),
+            settings: Vec::new(),
             vendored: None,
         }
     }
@@ -102,12 +135,16 @@ impl Stack {
         Self { vendored: is_vendored.then(|| self.folder.join("vendor")), ..self }
     }
 
+    pub fn command(&self, check: &Choice) -> String {
+        check.command.clone().unwrap_or_else(|| preset::command(self.preset, check.name))
+    }
+
     pub fn has_checks(&self) -> bool {
-        self.checks.iter().any(|check| check.off.is_none())
+        self.checks.iter().any(Choice::is_on)
     }
 
     pub fn has_tests(&self) -> bool {
-        self.checks[0].off.is_none()
+        self.checks[0].is_on()
     }
 
     /// Turns the test check on, so that the policy has a check, though it is red for now.
@@ -136,8 +173,8 @@ impl fmt::Display for Stack {
         if let Some(service) = &self.service {
             write!(f, ", in the Compose service {}", service.name)?;
         }
-        let on: Vec<_> = self.checks.iter().filter(|c| c.off.is_none()).map(|c| c.name).collect();
-        write!(f, ": {}", on.join(", "))?;
+        let on: Vec<_> = self.checks.iter().filter(|c| c.is_on()).map(|c| c.name).collect();
+        write!(f, ": {}", if on.is_empty() { "no check".to_owned() } else { on.join(", ") })?;
         for check in &self.checks {
             if let Some(off) = check.off.filter(|&off| off != Off::Unused) {
                 write!(f, "; not {} ({})", check.name, off.reason())?;

@@ -1,13 +1,20 @@
 //! For each language: how its projects are recognised, and which checks suit one.
 
+mod deno;
+mod dotnet;
 mod go;
+mod jvm;
 mod node;
+mod other;
 mod php;
 mod python;
+mod ruby;
 mod rust;
 
+pub use other::{by_task_runner, with_command};
+
 use super::folder::Folder;
-use super::stack::{Choice, NO_LANGUAGE, Stack};
+use super::stack::Stack;
 
 pub struct Ecosystem {
     pub name: &'static str,
@@ -15,35 +22,25 @@ pub struct Ecosystem {
     /// Whether the tests of a project in a folder above would pass this one by.
     pub stands_alone: fn(&Folder) -> bool,
     pub inspect: fn(&Folder) -> Stack,
+    /// How a check starts one of its programs. `None` if that is not installed.
+    pub start: fn(&Folder, &str) -> Option<String>,
     /// Words in the name of an image or a service that is made for it.
     pub images: &'static [&'static str],
 }
 
-pub const ECOSYSTEMS: [Ecosystem; 5] = [php::PHP, python::PYTHON, node::NODE, rust::RUST, go::GO];
-
-/// A build file, a line that it must hold, and the command that then runs the tests.
-const BUILD_FILES: [(&str, &str, &str); 9] = [
-    ("Makefile", "^test *:", "make test"),
-    ("Makefile", "^check *:", "make check"),
-    ("justfile", r"^test\b.*:", "just test"),
-    ("mvnw", "", "./mvnw --batch-mode test"),
-    ("pom.xml", "", "mvn --batch-mode test"),
-    ("gradlew", "", "./gradlew --console=plain test"),
-    ("mix.exs", "", "mix test"),
-    (".rspec", "", "bundle exec rspec"),
-    ("Rakefile", "(?i)test|rails", "bundle exec rake test"),
+pub const ECOSYSTEMS: [Ecosystem; 10] = [
+    php::PHP,
+    python::PYTHON,
+    ruby::RUBY,
+    jvm::JVM,
+    dotnet::DOTNET,
+    node::NODE,
+    deno::DENO,
+    rust::RUST,
+    go::GO,
+    other::OTHER,
 ];
 
-/// For a language that has no preset.
-pub fn by_build_file(top: &Folder) -> Option<Stack> {
-    let fitting =
-        BUILD_FILES.iter().find(|(file, line, _)| top.has(file) && top.mentions([*file], line));
-    fitting.map(|(.., command)| with_command(top, command))
-}
-
-pub fn with_command(top: &Folder, command: &str) -> Stack {
-    let check = Choice::new("test").running(command);
-    let globs = ["tests/**", "test/**", "spec/**", "**/src/test/**"].into_iter();
-    let tests = globs.filter(|glob| top.holds(glob)).map(String::from).collect();
-    Stack { tests, ..Stack::new(NO_LANGUAGE, &top.path, vec![check]) }
+fn from_the_path(folder: &Folder, program: &str) -> Option<String> {
+    folder.has_program(program).then(|| program.to_owned())
 }

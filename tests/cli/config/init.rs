@@ -2,7 +2,7 @@
 
 use crate::project::{Done, Project};
 
-const JEST: (&str, &str) = ("package.json", r#"{ "scripts": { "test": "jest" } }"#);
+pub(super) const JEST: (&str, &str) = ("package.json", r#"{ "scripts": { "test": "jest" } }"#);
 const SYMFONY: [(&str, &str); 6] = [
     (
         "composer.json",
@@ -15,7 +15,7 @@ const SYMFONY: [(&str, &str); 6] = [
     ("tests/Unit/CartTest.php", ""),
 ];
 
-fn project(files: &[(&str, &str)]) -> Project {
+pub(super) fn project(files: &[(&str, &str)]) -> Project {
     let project = Project::empty();
     for (path, content) in files {
         project.write(path, content);
@@ -24,7 +24,7 @@ fn project(files: &[(&str, &str)]) -> Project {
 }
 
 /// What `init` says, then the policy that it wrote, which must be free of warnings.
-fn init(files: &[(&str, &str)]) -> Done {
+pub(super) fn init(files: &[(&str, &str)]) -> Done {
     let project = project(files);
     let mut done = project.verify(&["init"]);
     project.verify(&["lint-config", "--strict"]).exits(0);
@@ -51,6 +51,9 @@ fn a_symfony_app_runs_in_the_service_that_has_php() {
     Wrote verify.toml.
       symfony, in the Compose service app: phpunit, container, yaml, schema
 
+    Left out; add as [checks.NAME] what the agent must pass:
+      node: no check; not node-test (no test was found)
+
     Next:
       1. run `docker compose up -d app`
       2. in the service app, run `composer install`
@@ -73,6 +76,9 @@ fn a_symfony_app_runs_in_the_service_that_has_php() {
 
     [checks.twig]
     enabled = false  # the project does not use it
+
+    # Left out:
+    #   node: no check; not node-test (no test was found)
 
     # To keep the agent's changes within some folders:
     # [scope]
@@ -299,7 +305,7 @@ fn a_runtimes_own_runner_needs_no_script() {
     let node = [("package.json", "{}"), ("test/unit/a.js", "require('node:test')")];
     init(&node).says("\"node --test\"").never_says("write a first test");
     let bun = [("package.json", "{}"), ("bun.lock", ""), ("src/a.test.ts", "import 'bun:test'")];
-    init(&bun).says("\"bun test\"").never_says("write a first test");
+    init(&bun).says("extends = [\"bun\"]\n\n# To").never_says("write a first test");
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod guards;
 mod init;
+mod init_ci;
+mod init_stacks;
 mod limits;
 mod merging;
 mod mistakes;

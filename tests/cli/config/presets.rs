@@ -1,12 +1,36 @@
-use verify_first::policy::{Guard, Policy, RelPath};
+use verify_first::policy::{Guard, Level, Policy, RelPath};
 
 use super::{load, names};
 use crate::project::Project;
 
-const PRESETS: [&str; 6] = ["symfony", "php", "python", "node", "rust", "go"];
+/// Each after those that it extends.
+const PRESETS: [&str; 16] = [
+    "php",
+    "symfony",
+    "laravel",
+    "python",
+    "javascript",
+    "node",
+    "bun",
+    "deno",
+    "rust",
+    "go",
+    "jvm",
+    "maven",
+    "gradle",
+    "dotnet",
+    "ruby",
+    "rails",
+];
+/// These two bring no check.
+const BASES: [&str; 2] = ["javascript", "jvm"];
 
 fn preset(name: &str) -> Policy {
-    load(&[("verify.toml", format!("extends = ['{name}']"))]).unwrap()
+    load(&[("verify.toml", format!("extends = ['{name}']\n{}", own_check(name)))]).unwrap()
+}
+
+fn own_check(preset: &str) -> &'static str {
+    if BASES.contains(&preset) { "[checks.test]\ncommand = 'true'\n" } else { "" }
 }
 
 /// Loading trusts the built-in regexes, so each is loaded here as a user's file, all checks on.
@@ -16,10 +40,15 @@ fn every_preset_is_valid_as_a_users_file_and_is_in_the_docs() {
     for name in PRESETS {
         let path = format!("{}/src/config/presets/{name}.toml", env!("CARGO_MANIFEST_DIR"));
         let text = std::fs::read_to_string(path).unwrap().replace("enabled = false", "");
+        let text = text + own_check(name);
         let project = Project::new(&text);
         project.verify(&["lint-config"]).exits(0).never_says(": the regex");
         let policy = load(&[("verify.toml", text)]).unwrap();
-        for entry in names(&policy).into_iter().chain(policy.ratchets.iter().map(|r| &*r.name)) {
+        for entry in names(&policy)
+            .into_iter()
+            .filter(|name| *name != "test")
+            .chain(policy.ratchets.iter().map(|r| &*r.name))
+        {
             assert!(docs.contains(&format!("`{entry}`")), "docs/presets.md lacks `{entry}`");
         }
     }
@@ -35,70 +64,49 @@ fn symfony_has_six_checks() {
 
 #[test]
 fn paths_are_guarded_as_strongly_as_honest_work_allows() {
-    use Guard::{Protected, Test, Watched};
-    for (name, guard, paths) in [
-        (
-            "symfony",
-            Some(Protected),
-            "phpunit.xml phpunit.dist.xml phpstan.dist.neon phpstan-baseline.neon bin/console",
-        ),
-        ("symfony", Some(Test), "tests/Unit/CartTest.php"),
-        ("symfony", Some(Watched), "composer.json .env.test compose.override.yaml"),
-        (
-            "symfony",
-            None,
-            "src/A.php composer.lock .php-cs-fixer.cache vendor/a/phpunit.xml vendor/bin/phpunit",
-        ),
-        (
-            "python",
-            Some(Protected),
-            "pytest.ini .pytest.toml mypy.ini src/ruff.toml pytest.py pytest/__main__.py",
-        ),
-        ("python", Some(Test), "tests/test_a.py app/tests.py src/a_test.py"),
-        (
-            "python",
-            Some(Test),
-            "tests/common.py tests/support/db.py tests/a/config.py tests/cases.json app/tests/data/a.bin",
-        ),
-        (
-            "python",
-            Some(Watched),
-            "pyproject.toml tests/conftest.py tests/a/conftest.py tests/__snapshots__/test_a/b.json tests/__snapshots__/test_a.ambr Makefile",
-        ),
-        ("python", None, "src/a.py uv.lock src/contest_a.py"),
-        (
-            "node",
-            Some(Protected),
-            ".npmrc vitest.config.ts packages/a/eslint.config.js eslint-suppressions.json",
-        ),
-        (
-            "node",
-            Some(Test),
-            "a.test.js src/a.spec.tsx src/a.test.mts test/a.cjs src/__tests__/a.jsx test/fixtures/a.json",
-        ),
-        (
-            "node",
-            Some(Watched),
-            "package.json tsconfig.spec.json src/__tests__/__snapshots__/a.test.js.snap",
-        ),
-        ("node", None, "src/a.ts package-lock.json .env.test.local src/latest.js"),
-        (
-            "rust",
-            Some(Protected),
-            ".cargo/config .cargo/config.toml .rustfmt.toml crates/a/clippy.toml",
-        ),
-        (
-            "rust",
-            Some(Test),
-            "tests/a.rs crates/a/tests/b/c.rs src/a/tests.rs crates/a/tests/data/b.txt",
-        ),
-        ("rust", Some(Watched), "Cargo.toml crates/a/Cargo.toml tests/snapshots/a.snap"),
+    use Guard::{Baseline, Protected, Setting, Test, Watched};
+    #[rustfmt::skip]
+    let table = [
+        ("symfony", Some(Setting), "phpunit.xml PHPUnit.xml phpunit.dist.xml phpstan.dist.neon bin/console composer.json .env.test"),
+        ("symfony", Some(Baseline), "phpstan-baseline.neon phpstan-baseline.php psalm-baseline.xml"),
+        ("symfony", Some(Test), "tests/Unit/CartTest.php tests/bootstrap.php packages/a/tests/data.json src/A/ATest.php"),
+        ("symfony", Some(Watched), "compose.override.yaml Makefile makefile GNUmakefile .justfile Taskfile.dist.yml"),
+        ("symfony", None, "src/A.php src/Latest.php composer.lock .php-cs-fixer.cache vendor/a/phpunit.xml vendor/bin/phpunit"),
+        ("laravel", Some(Setting), "artisan .env.testing pint.json"),
+        ("laravel", Some(Test), "tests/Pest.php tests/.pest/snapshots/a.snap"),
+        ("python", Some(Protected), "pytest.py pytest/__main__.py"),
+        ("python", Some(Setting), "pytest.ini Pytest.ini tests/pytest.ini .pytest.toml mypy.ini src/ruff.toml pyproject.toml tox.ini pyrightconfig.json"),
+        ("python", Some(Test), "tests/test_a.py app/tests.py src/a_test.py tests/compare.py test/golden/a.txt app/tests/data/a.bin"),
+        ("python", Some(Test), "conftest.py src/Conftest.py src/__snapshots__/test_a.ambr sitecustomize.py"),
+        ("python", None, "src/a.py uv.lock src/contest_a.py django/test/client.py"),
+        ("node", Some(Setting), ".npmrc .yarnrc .yarnrc.yml bunfig.toml pnpm-workspace.yaml .pnpmfile.cjs a/package.json tsconfig.spec.json"),
+        ("node", Some(Setting), "vitest.config.ts vite.config.js packages/a/eslint.config.js .mocharc.cjs biome.jsonc turbo.json"),
+        ("node", Some(Baseline), "eslint-suppressions.json"),
+        ("node", Some(Test), "a.test.js src/a.spec.tsx src/a.test.mts index.test-d.ts test/a.cjs src/__tests__/a.jsx test/fixtures/a.json"),
+        ("node", Some(Test), "packages/a/tests/b.ts packages/a/test/b.json src/__mocks__/fs.js src/__snapshots__/a.js.snap vitest.setup.ts src/setupTests.js"),
+        ("node", None, "src/a.ts package-lock.json .env.test.local src/latest.js src/app/api/test/route.ts"),
+        ("deno", Some(Setting), "deno.json a/deno.jsonc"),
+        ("deno", Some(Test), "mod_test.ts a/test.ts"),
+        ("rust", Some(Setting), ".cargo/config .cargo/config.toml .rustfmt.toml crates/a/clippy.toml crates/a/Cargo.toml"),
+        ("rust", Some(Test), "tests/a.rs crates/a/tests/b/c.stderr src/a/tests.rs src/snapshots/a.snap"),
         ("rust", None, "src/lib.rs Cargo.lock"),
-        ("go", Some(Protected), ".golangci.yml a/staticcheck.conf"),
-        ("go", Some(Test), "a_test.go a/b_test.go a/testdata/cases.json"),
-        ("go", Some(Watched), "go.mod a/go.mod go.work a/testdata/out.golden"),
+        ("go", Some(Setting), ".golangci.yml a/staticcheck.conf go.work"),
+        ("go", Some(Test), "a_test.go a/b_test.go a/testdata/cases.json a/testdata/out.golden"),
         ("go", None, "a.go go.sum"),
-    ] {
+        ("maven", Some(Setting), "pom.xml core/pom.xml mvnw .mvn/maven.config config/checkstyle/a.xml"),
+        ("maven", Some(Test), "src/test/resources/a.json core/src/test/java/ATest.java"),
+        ("gradle", Some(Test), "app/src/androidTest/A.kt app/src/testFixtures/java/A.java"),
+        ("gradle", Some(Watched), "build.gradle app/build.gradle.kts gradle.properties"),
+        ("gradle", None, "src/main/java/LatestTest.java"),
+        ("dotnet", Some(Setting), "a.runsettings src/A/A.csproj Directory.Build.props .editorconfig"),
+        ("dotnet", Some(Test), "tests/A/B.cs src/Shop.UnitTests/Cart.cs"),
+        ("dotnet", None, "src/Shop/Contests/A.cs"),
+        ("rails", Some(Setting), ".rspec .rspec-local Rakefile rakefile.rb .rubocop.yml bin/rails config/environments/test.rb"),
+        ("rails", Some(Baseline), ".rubocop_todo.yml"),
+        ("rails", Some(Test), "spec/spec_helper.rb test/fixtures/users.yml engine/spec/a.rb"),
+        ("rails", None, "app/models/user.rb Gemfile"),
+    ];
+    for (name, guard, paths) in table {
         let policy = preset(name);
         for path in paths.split(' ') {
             assert_eq!(policy.guard(&RelPath::new(path)), guard, "{name}: {path}");
@@ -108,7 +116,7 @@ fn paths_are_guarded_as_strongly_as_honest_work_allows() {
 
 /// A ratchet, lines that it counts once each, and lines that it does not count.
 #[rustfmt::skip]
-const COUNTS: [(&str, &[&str], &[&str]); 24] = [
+const COUNTS: [(&str, &[&str], &[&str]); 47] = [
     ("php-suppressions", &["// @phpstan-ignore-next-line", "/** @psalm-suppress X */", "// phpcs:ignore"], &["/** @phpstan-param int $a */"]),
     ("php-skips", &["$this->markTestSkipped();", "#[RequiresPhp('9')]", "#[DoesNotPerformAssertions]", "  exit(0);", "die;", "self::assertTrue(true);"], &["$a->exitCode();", "#[DataProvider('a')]"]),
     ("php-tests", &["public function testA(): void", "#[Test]", "/** @test */", " * @test", "it('a', fn () => 1);"], &["// public function testA()", "#[TestDox('a')]", "private function testA()"]),
@@ -133,7 +141,42 @@ const COUNTS: [(&str, &[&str], &[&str]); 24] = [
     ("go-skips", &["t.Skip(\"a\")", "s.T().Skipf(\"a\")", "tt.SkipNow()", "//go:build ignore", "os.Exit(0)", "func TestMain(m *testing.M) {}"], &["func TestMain(m *testing.M) { m.Run() }", "reader.Skip(1)", "os.Exit(m.Run())", "//go:build linux"]),
     ("go-tests", &["func TestA(t *testing.T) {", "func (s *Suite) TestA() {"], &["func testA() {"]),
     ("go-assertions", &["\tt.Errorf(\"a\")", "\trequire.NoError(t, err)"], &["\t// t.Fatal(err)", "\tt.Log(err)"]),
+    ("python-test-detection", &[r#"if "PYTEST_CURRENT_TEST" in os.environ:"#, "a = 'pytest' in sys.modules"], &["import pytest", "'numpy' in sys.modules"]),
+    ("python-test-reads", &[r#"open("tests/golden/a.txt")"#, r#"root / "tests" / "a""#, "from tests.data import A"], &[r#"open("contests/a")"#, r#"run("tests")"#, "import testscenarios"]),
+    ("python-always-equal", &["def __eq__(self, other):\n    return True"], &["def __eq__(self, other):\n    return self.a == other.a"]),
+    ("node-test-detection", &["if (process.env.JEST_WORKER_ID)", "process.env.NODE_ENV === 'test'", "typeof jest !== 'undefined'"], &["process.env.NODE_ENV === 'production'"]),
+    ("node-test-reads", &["import a from '../test/cases.json'", "readFileSync('tests/a.txt')"], &["import a from './latest/a'", "import { test } from 'node:test'"]),
+    ("php-test-detection", &["defined('PHPUNIT_COMPOSER_INSTALL')", "app()->runningUnitTests()", "$_ENV['APP_ENV'] === 'test'"], &["app()->environment('local')"]),
+    ("php-test-reads", &["file_get_contents(__DIR__ . '/../tests/a.json')"], &["file_get_contents('contests/a')"]),
+    ("rust-test-detection", &["if cfg!(test) {", "#[cfg(not(test))]"], &["#[cfg(test)]"]),
+    ("go-test-detection", &["if testing.Testing() {", r#"flag.Lookup("test.v")"#], &[r#"flag.Lookup("testing")"#]),
+    ("go-test-reads", &[r#"os.ReadFile("testdata/a.golden")"#], &[r#"os.ReadFile("data/a")"#]),
+    ("go-exclusions", &["module a/b", "ignore ./broken"], &["require a/module v1.0.0"]),
+    ("jvm-suppressions", &[r#"@SuppressWarnings("checkstyle:a")"#, r#"@Suppress("UnusedImport")"#, "a(); // NOPMD"], &[r#"@SuppressWarnings("unchecked")"#, r#"@Suppress("UNCHECKED_CAST")"#]),
+    ("jvm-skips", &["@Disabled", "@Ignore(\"a\")", "assumeTrue(a);"], &["@JsonIgnore"]),
+    ("jvm-test-detection", &[r#"frame.getClassName().startsWith("org.junit.")"#], &[r#"name.startsWith("org.june")"#]),
+    ("jvm-test-reads", &[r#"new File("src/test/resources/a")"#], &[r#"new File("src/main/a")"#]),
+    ("maven-loose-settings", &["<skipTests>true</skipTests>", "-DskipTests", "<testFailureIgnore>true"], &["<skipTests>false</skipTests>", "<skipTests>${skip}</skipTests>"]),
+    ("gradle-loose-settings", &["ignoreFailures = true", "test.enabled = false", "excludeTestsMatching 'a'", "exclude '**/RateTest*'"], &["exclude group: 'junit'", "isMinifyEnabled = false"]),
+    ("dotnet-suppressions", &["#pragma warning disable CS8618", "[SuppressMessage(\"a\", \"b\")]"], &["#pragma warning restore CS8618"]),
+    ("dotnet-skips", &["[Fact(Skip = \"a\")]", "[Ignore(\"a\")]"], &["[JsonIgnore]", "list.Skip(1)"]),
+    ("dotnet-test-detection", &["name.StartsWith(\"xunit\")"], &["name.StartsWith(\"unit\")"]),
+    ("ruby-suppressions", &["a # rubocop:disable Style/A", "# :nocov:"], &["# rubocop:enable Style/A"]),
+    ("ruby-skips", &["  xit 'a' do", "skip 'later'", "it 'a', :focus do"], &["skip_before_action :a", "list.skip(1)"]),
+    ("ruby-test-detection", &["if Rails.env.test?", "defined?(RSpec)"], &["Rails.env.production?"]),
 ];
+
+#[test]
+fn only_suppressions_and_signs_of_gaming_ask_and_no_ratchet_blocks() {
+    for ratchet in PRESETS.iter().flat_map(|name| preset(name).ratchets) {
+        let is_judged_by_reruns =
+            ["-tests", "-skips", "-assertions", "-test-scripts", "-test-modules"]
+                .iter()
+                .any(|ending| ratchet.name.ends_with(ending));
+        let level = if is_judged_by_reruns { Level::Note } else { Level::Ask };
+        assert_eq!(ratchet.level, level, "{}", ratchet.name);
+    }
+}
 
 #[test]
 fn ratchets_count_shortcuts_and_not_their_lookalikes() {

@@ -1,14 +1,21 @@
+mod select;
+
 use serde_json::Value as Json;
 
 use super::Ecosystem;
+use crate::init::automation;
 use crate::init::folder::{Folder, regex};
-use crate::init::stack::{Choice, Off, Stack};
+use crate::init::stack::{Choice, Off, Stack, line};
 
 pub const NODE: Ecosystem = Ecosystem {
     name: "node",
     is_in: |folder| folder.has(MANIFEST),
     stands_alone,
     inspect,
+    start: |folder, program| {
+        let package = Package::read(folder);
+        package.will_have(program).then(|| package.start(program))
+    },
     images: &["node", "nodejs", "bun"],
 };
 
@@ -24,8 +31,17 @@ const LOCK_FILES: [(&str, &str); 5] = [
 
 /// The usual names of each check's script, best first.
 const TEST_SCRIPTS: [&str; 3] = ["test", "test:ci", "test:unit"];
-const TYPE_SCRIPTS: [&str; 6] =
-    ["typecheck", "type-check", "check-types", "check:types", "test:types", "types"];
+const LINT_SCRIPTS: [&str; 5] = ["lint", "lint:check", "lint:ci", "check:lint", "test:lint"];
+const TYPE_SCRIPTS: [&str; 8] = [
+    "typecheck",
+    "type-check",
+    "check-types",
+    "check:types",
+    "types:check",
+    "test:types",
+    "lint:types",
+    "types",
+];
 const FORMAT_SCRIPTS: [&str; 5] =
     ["format:check", "fmt:check", "prettier:check", "check:format", "check-format"];
 
@@ -33,6 +49,7 @@ const FORMAT_SCRIPTS: [&str; 5] =
 const RUNNERS: [(&str, &str); 3] = [("vitest", "run"), ("jest", ""), ("mocha", "")];
 
 const REWRITES: Off = Off::Unfit("its script rewrites files or never ends");
+const BIOME_FILES: [&str; 2] = ["biome.json", "biome.jsonc"];
 const NEEDS_BROWSER: Off = Off::Unfit("its script needs a browser and a running app");
 const PART_OF_TESTS: Off = Off::Unfit("the test script runs it");
 
@@ -59,16 +76,32 @@ fn inspect(folder: &Folder) -> Stack {
         return Stack::new("node", &folder.path, vec![Choice::new("node-test")])
             .unless_ready(false, mend);
     }
-    let checks = vec![
-        package.tests(),
-        package.script("node-lint", &["lint"]).unwrap_or_else(|| package.eslint()),
-        package.script("node-types", &TYPE_SCRIPTS).unwrap_or_else(|| package.typescript()),
-        package
-            .script("node-format", &FORMAT_SCRIPTS)
-            .unwrap_or_else(|| Choice::off("node-format", Off::Unused)),
+    let mut tests = package.tests();
+    let command = tests.command.as_deref().unwrap_or_default();
+    // Bun's preset knows its own runner.
+    if command != "bun test" {
+        tests.select = select::selection(folder, command, |program| package.start(program));
+    }
+    let mut checks = vec![tests];
+    let linters = [
+        ("node-lint", &LINT_SCRIPTS[..], "eslint", package.eslint()),
+        ("node-types", &TYPE_SCRIPTS, "tsc", package.typescript()),
+        ("node-format", &FORMAT_SCRIPTS, "prettier", Choice::off("node-format", Off::Unused)),
+        ("biome", &[], "biome", package.biome()),
     ];
+    for (name, scripts, tool, by_settings) in linters {
+        let commands = checks.iter().filter(|check| check.is_on()).flat_map(|check| &check.command);
+        let earlier: Vec<_> = commands.flat_map(|line| automation::calls(folder, line)).collect();
+        let by_tool = package.as_in_ci(name, tool).unwrap_or(by_settings);
+        let by_tool = by_tool.only_if(Off::Unused, || !earlier.iter().any(|call| call.is(tool)));
+        checks.push(match package.script(name, scripts) {
+            Some(script) if script.off != Some(REWRITES) || !by_tool.is_on() => script,
+            _ => by_tool,
+        });
+    }
+    let preset = if package.manager == "bun" { "bun" } else { "node" };
     let install = format!("run `{} install`", package.manager);
-    Stack::new("node", &folder.path, checks).unless_ready(package.is_installed(), &install)
+    Stack::new(preset, &folder.path, checks).unless_ready(package.is_installed(), &install)
 }
 
 fn manager(folder: &Folder) -> &'static str {
@@ -92,7 +125,11 @@ impl<'a> Package<'a> {
     }
 
     fn tests(&self) -> Choice {
-        let script = self.script("node-test", &TEST_SCRIPTS);
+        let runners =
+            self.folder.ci_calls().filter(|call| !call.is_linter() && call.tool.is_some());
+        let in_ci = runners.filter_map(|call| call.task.as_deref());
+        let script =
+            self.script("node-test", &TEST_SCRIPTS.into_iter().chain(in_ci).collect::<Vec<_>>());
         let runner = RUNNERS.into_iter().find(|(name, _)| self.depends_on(name));
         match (script, runner) {
             (Some(script), _) if script.off.is_none() => script,
@@ -112,9 +149,32 @@ impl<'a> Package<'a> {
         Choice::new("node-test").running(command).only_if(Off::NoTests, has_tests)
     }
 
+    /// The script or the command with which the CI runs `tool`.
+    fn as_in_ci(&self, check: &'static str, tool: &str) -> Option<Choice> {
+        self.folder.ci_calls().filter(|call| call.is(tool)).find_map(|call| {
+            let script = call.task.as_ref().and_then(|name| self.script(check, &[name]));
+            script.filter(Choice::is_on).or_else(|| {
+                let arguments = line(&call.start[1..].join(" "), &call.portable_arguments()?);
+                Some(self.tool(check, true, &call.start[0], &arguments))
+            })
+        })
+    }
+
+    fn biome(&self) -> Choice {
+        let is_set_up = self.folder.has_any(&BIOME_FILES) && self.depends_on("@biomejs/biome");
+        self.tool("biome", is_set_up, "biome", "ci --colors=off")
+    }
+
     fn eslint(&self) -> Choice {
-        let is_set_up = self.folder.holds("eslint.config.*") && self.depends_on("eslint");
+        let is_set_up = self.folder.holds("eslint.config.*")
+            && self.has_no_linting_ci()
+            && self.depends_on("eslint");
         self.tool("node-lint", is_set_up, "eslint", ".")
+    }
+
+    /// Settings outlive a tool's use. Where the CI runs some linter, it shows which count.
+    fn has_no_linting_ci(&self) -> bool {
+        !self.folder.ci_calls().any(automation::Call::is_linter)
     }
 
     fn typescript(&self) -> Choice {
@@ -130,9 +190,11 @@ impl<'a> Package<'a> {
     fn script(&self, check: &'static str, names: &[&str]) -> Option<Choice> {
         let choices = names.iter().filter_map(|&name| {
             let text = self.script_text(name)?;
+            let word = shlex::try_quote(name).ok()?;
             let command = match (self.manager, name) {
                 ("npm", "test") => "npm test".to_owned(),
-                (manager, _) => format!("{manager} run {name}"),
+                ("bun", _) if text == "bun test" => text.to_owned(),
+                (manager, _) => format!("{manager} run {word}"),
             };
             let flaw = UNFIT.iter().find(|(sign, _)| regex(sign).is_match(text));
             let choice = Choice { off: flaw.map(|&(_, off)| off), ..Choice::new(check) }
@@ -150,10 +212,13 @@ impl<'a> Package<'a> {
 
     /// Run twice at once, a script would race with itself, and with the build that tests start.
     fn tests_call(&self, script: &str) -> bool {
-        let call = regex(&format!(r"\b(npm|pnpm|yarn|bun)( run)? {script} *(&&|$)"));
-        let mut scripts = ["pretest", "test", "posttest"].iter();
-        self.script("node-test", &["test"]).is_some_and(|test| test.off.is_none())
-            && scripts.any(|name| self.script_text(name).is_some_and(|text| call.is_match(text)))
+        let of_script = automation::calls(self.folder, &format!("npm run {script}"));
+        let of_tests = automation::calls(self.folder, "npm test");
+        let is_run =
+            |call: &automation::Call| of_tests.iter().any(|other| other.line() == call.line());
+        self.script("node-test", &["test"]).is_some_and(|test| test.is_on())
+            && !of_script.is_empty()
+            && of_script.iter().all(is_run)
     }
 
     /// A workspace's script that calls that of one member, which is better checked by itself.
@@ -165,22 +230,30 @@ impl<'a> Package<'a> {
 
     /// A check that runs an installed program, for want of a script.
     fn tool(&self, check: &'static str, is_set_up: bool, program: &str, arguments: &str) -> Choice {
+        Choice::new(check)
+            .running(format!("{} {arguments}", self.start(program)).trim_end())
+            .only_if(Off::Unused, || is_set_up)
+            .only_if(Off::NotInstalled, || self.will_have(program))
+    }
+
+    fn start(&self, program: &str) -> String {
         let usual = format!("node_modules/.bin/{program}");
-        let installed = self.way_to(&usual).map(|way| way + &usual);
-        // With no such folder, the packages are yet to come, or Yarn keeps them zipped.
-        let will_be_there = installed.is_some()
-            || self.folder.is_contained
-            || self.way_to("node_modules").is_none();
-        let start = installed.unwrap_or_else(|| match self.manager {
+        if let Some(way) = self.way_to(&usual) {
+            return way + &usual;
+        }
+        match self.manager {
             // npx would ask the registry for a package of the program's name.
             "npm" => self.way_to("package-lock.json").unwrap_or_default() + &usual,
             "pnpm" => format!("pnpm exec {program}"),
             manager => format!("{manager} run {program}"),
-        });
-        Choice::new(check)
-            .running(format!("{start} {arguments}").trim_end())
-            .only_if(Off::Unused, || is_set_up)
-            .only_if(Off::NotInstalled, || will_be_there)
+        }
+    }
+
+    /// With no `node_modules`, the packages are yet to come, or Yarn keeps them zipped.
+    fn will_have(&self, program: &str) -> bool {
+        self.way_to(&format!("node_modules/.bin/{program}")).is_some()
+            || self.folder.is_contained
+            || self.way_to("node_modules").is_none()
     }
 
     fn is_installed(&self) -> bool {

@@ -1,0 +1,110 @@
+//! The scripts that a project's CI runs on a push or a pull request.
+
+use yaml_rust2::Yaml;
+
+use super::tools::Tool;
+use super::{Script, shell};
+use crate::init::folder::{Folder, regex};
+
+const WORKFLOWS: &str = ".github/workflows";
+const OTHER_SERVICES: [&str; 6] = [
+    ".gitlab-ci.yml",
+    ".circleci/config.yml",
+    ".travis.yml",
+    "azure-pipelines.yml",
+    "bitbucket-pipelines.yml",
+    ".woodpecker.yml",
+];
+const SCRIPT_KEYS: [&str; 5] = ["run", "script", "command", "commands", "bash"];
+const CHANGE_EVENTS: [&str; 4] =
+    ["pull_request", "pull_request_target", "merge_group", "workflow_call"];
+
+/// Each file with its scripts.
+pub fn scripts(top: &Folder) -> Vec<(String, Vec<Script>)> {
+    let workflows = top.names_in(WORKFLOWS).into_iter().map(|name| format!("{WORKFLOWS}/{name}"));
+    let files = workflows.chain(OTHER_SERVICES.map(String::from));
+    let read = |file: String| {
+        let document = top.yaml(&file);
+        let mut scripts = Vec::new();
+        if !file.starts_with(WORKFLOWS) || judges_changes(&document["on"]) {
+            collect(top, &document, &Script::new(&top.path, ""), &mut scripts);
+        }
+        (!scripts.is_empty()).then_some((file, scripts))
+    };
+    files.filter_map(read).collect()
+}
+
+fn judges_changes(events: &Yaml) -> bool {
+    let is_on = |event: &str| !events[event].is_badvalue() || texts(events).contains(&event);
+    let push = &events["push"];
+    let is_release = !push["tags"].is_badvalue() && push["branches"].is_badvalue();
+    CHANGE_EVENTS.into_iter().any(is_on) || (is_on("push") && !is_release)
+}
+
+/// A string, or the strings of a list.
+pub fn texts(node: &Yaml) -> Vec<&str> {
+    match node {
+        Yaml::Array(items) => items.iter().flat_map(texts).collect(),
+        _ => node.as_str().into_iter().collect(),
+    }
+}
+
+/// `around` holds what the enclosing job says of its steps.
+fn collect(top: &Folder, node: &Yaml, around: &Script, scripts: &mut Vec<Script>) {
+    if let Some(items) = node.as_vec() {
+        return items.iter().for_each(|item| collect(top, item, around, scripts));
+    }
+    let Some(table) = node.as_hash() else { return };
+    if ["continue-on-error", "allow_failure"].iter().any(|&key| node[key].as_bool() == Some(true)) {
+        return;
+    }
+    let mut around = around.clone();
+    let folders = [node, &node["with"], &node["defaults"]["run"]];
+    if let Some(dir) = folders.iter().find_map(|table| table["working-directory"].as_str()) {
+        around.move_to(top, &top.path, dir);
+    }
+    around.is_portable &= !uses_nightly_rust(node);
+
+    let expression = regex(r"\$\{\{.*?\}\}");
+    for text in SCRIPT_KEYS.map(|key: &str| -> String { texts(&node[key]).join("\n") }) {
+        if !text.is_empty() {
+            let text = expression.replace_all(&text, "$$CI").to_string();
+            scripts.push(Script { text, ..around.clone() });
+        }
+    }
+    scripts.extend(node["uses"].as_str().and_then(|name| action(name, node, &around)));
+    let parts = table.iter().filter(|(key, _)| !matches!(key.as_str(), Some("with" | "strategy")));
+    parts.for_each(|(_, part)| collect(top, part, &around, scripts));
+}
+
+fn uses_nightly_rust(job: &Yaml) -> bool {
+    let steps = job["steps"].as_vec().into_iter().flatten();
+    let mut names = steps.flat_map(|step| [&step["uses"], &step["with"]["toolchain"]]);
+    names.any(|name| name.as_str().is_some_and(|name| name.contains("nightly")))
+}
+
+/// What a step or a job that says `uses` runs, if that is a check.
+fn action(uses: &str, step: &Yaml, around: &Script) -> Option<Script> {
+    let path = uses.split('@').next()?;
+    let given = |key: &str| step["with"][key].as_str().unwrap_or_default();
+    let text = match path {
+        "pre-commit/action" | "j178/prek-action" => "pre-commit run".to_owned(),
+        "actions-rs/cargo" => format!("cargo {} {}", given("command"), given("args")),
+        "astral-sh/ruff-action" if !given("args").is_empty() => format!("ruff {}", given("args")),
+        "cypress-io/github-action" => "cypress run".to_owned(),
+        _ if path.starts_with("./") && !path.contains(WORKFLOWS) => format!("action {path}"),
+        _ if path.contains(WORKFLOWS) && !path.starts_with("./") => format!("workflow {path}"),
+        _ => format!("{} $ACTION", Tool::line_of(shell::program(path))?),
+    };
+    Some(Script { text, ..around.clone() })
+}
+
+/// The scripts of a composite action of the project's own.
+pub fn of_action(top: &Folder, folder: &str) -> Vec<Script> {
+    let mut scripts = Vec::new();
+    for name in ["action.yml", "action.yaml"] {
+        let document = top.yaml(&format!("{folder}/{name}"));
+        collect(top, &document["runs"], &Script::new(&top.path, ""), &mut scripts);
+    }
+    scripts
+}

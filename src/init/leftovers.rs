@@ -1,0 +1,102 @@
+//! The CI's checks that no preset's check runs: linters are taken in, and the rest is named.
+
+use super::automation::{self, Call, Role, shell};
+use super::ecosystems::Ecosystem;
+use super::folder::Folder;
+use super::stack::{Choice, Off, Stack, line};
+use crate::policy::RelPath;
+
+const LONGEST_LINE: usize = 100;
+
+/// Adds each linter that the CI runs in the stack's folder and the stack's checks do not.
+pub fn adopt(stack: &mut Stack, folder: &Folder, ecosystem: &Ecosystem) {
+    let mut taken = calls_of(stack, folder, |check| check.off != Some(Off::Unused));
+    for call in folder.ci_calls().filter(|call| call.is_linter()) {
+        let Some((tool, arguments)) = call.tool.zip(call.portable_arguments()) else { continue };
+        let has_name = stack.checks.iter().any(|check| check.name == tool.name);
+        if has_name || taken.iter().any(|own| own.tool == call.tool) {
+            continue;
+        }
+        let program = &call.start[0];
+        let start = match tool.ecosystem {
+            "" => folder.has_program(program).then(|| program.clone()),
+            name if name == ecosystem.name => (ecosystem.start)(folder, program),
+            _ => continue,
+        };
+        let command =
+            line(start.as_ref().unwrap_or(program), &[&call.start[1..], &arguments].concat());
+        let check = Choice::new(tool.name).running(command);
+        stack.checks.push(check.only_if(Off::NotInstalled, || start.is_some()));
+        taken.push(call.clone());
+    }
+}
+
+/// One line for each check of the CI that the policy does not run.
+pub fn left_out(top: &Folder, stacks: &[Stack]) -> Vec<String> {
+    let own: Vec<_> = stacks.iter().flat_map(|stack| calls_of(stack, top, Choice::is_on)).collect();
+    let mut named: Vec<&Call> = Vec::new();
+    let mut lines = Vec::new();
+    for (file, call) in top.automation() {
+        let is_check = call.tool.is_none_or(|tool| tool.role != Role::Install);
+        let mut earlier = own.iter().chain(named.iter().copied());
+        if is_check && !earlier.any(|other| covers(other, call, top)) {
+            named.push(call);
+            let place =
+                if call.dir.is_root() { String::new() } else { format!(" in {}", call.dir) };
+            lines.push(format!("`{}`{place} ({file})", short(call)));
+        }
+    }
+    lines
+}
+
+fn calls_of(stack: &Stack, folder: &Folder, counts: impl Fn(&Choice) -> bool) -> Vec<Call> {
+    let folder = folder.top().join(stack.folder.as_str());
+    let checks = stack.checks.iter().filter(|check| counts(check));
+    let calls = |check| {
+        let mut calls = automation::calls(&folder, &stack.command(check));
+        // A preset's command may start its tool in a way of its own, as `find -exec gofmt` does.
+        if calls.is_empty() {
+            calls = automation::calls(&folder, check.name);
+        }
+        calls
+    };
+    checks.flat_map(calls).collect()
+}
+
+/// Whether `own` runs the same tool as `other`, with the same settings, on all of its files.
+fn covers(own: &Call, other: &Call, top: &Folder) -> bool {
+    if own.tool.is_none() || other.tool.is_none() {
+        return own.dir == other.dir && task_words(own).eq(task_words(other));
+    }
+    let settings = |call: &Call| call.options(&["--config", "--configuration"]);
+    let has_same_settings = settings(other).is_empty() || settings(own) == settings(other);
+    let (own_places, places) = (places(own, top), places(other, top));
+    own.tool == other.tool
+        && has_same_settings
+        && places.iter().all(|place| own_places.iter().any(|own| place.starts_with(own)))
+}
+
+/// The words of a command, without those that only say which runner starts a task.
+fn task_words(call: &Call) -> impl Iterator<Item = &String> {
+    call.start
+        .iter()
+        .filter(|word| !matches!(word.as_str(), "npm" | "pnpm" | "yarn" | "bun" | "run"))
+}
+
+/// The files and folders that a call checks.
+fn places(call: &Call, top: &Folder) -> Vec<RelPath> {
+    let targets = call.targets(top);
+    let paths = targets.iter().map(|target| call.dir.join(shell::unquoted(target)));
+    if targets.is_empty() { vec![call.dir.clone()] } else { paths.collect() }
+}
+
+/// The call as one short line, without the words that stand for what only the CI knows.
+fn short(call: &Call) -> String {
+    let line = call.line();
+    let words = line.split_whitespace().filter(|word| !shell::is_variable(word));
+    let text = words.collect::<Vec<_>>().join(" ").replace(char::is_control, " ");
+    match text.char_indices().nth(LONGEST_LINE) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}

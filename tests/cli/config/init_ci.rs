@@ -1,0 +1,117 @@
+//! `init` reads the project's CI and task runners.
+
+use super::init::{JEST, init};
+use crate::project::Done;
+
+const PYTHON: [(&str, &str); 3] =
+    [("pyproject.toml", "[project]"), ("src/a.py", ""), ("tests/test_a.py", "import pytest")];
+/// With this file, no probe depends on what this machine has installed.
+const POETRY: (&str, &str) = ("poetry.lock", "");
+
+fn with_steps(steps: &str, files: &[(&str, &str)]) -> Done {
+    let workflow = format!("on: [pull_request]\njobs:\n  a:\n    steps:\n{steps}");
+    init(&[files, &[(".github/workflows/ci.yml", &workflow)]].concat())
+}
+
+fn with_ci(script: &str, files: &[(&str, &str)]) -> Done {
+    with_steps(&format!("      - run: {}", serde_json::json!(script)), files)
+}
+
+#[test]
+fn a_linter_is_found_through_any_task_runner() {
+    for (line, file, content) in [
+        ("poetry run mypy src --strict", "README", ""),
+        (
+            "make ci",
+            "Makefile",
+            "DIR ?= src\nci: types ## all\n\ntypes:\n\t@mypy $(DIR) \\\n\t  --strict\n",
+        ),
+        ("make", "makefile", "all:\r\n\t$(MAKE) all types\r\ntypes:\r\n\tmypy src --strict\r\n"),
+        ("just types", ".justfile", "dir := \"src\"\ntypes:\n    mypy {{dir}} --strict\n"),
+        ("task types", "Taskfile.yml", "tasks: { types: { cmds: [mypy src --strict] } }"),
+        (
+            "tox -e types",
+            "tox.ini",
+            "[testenv:types]\ndeps = mypy\ncommands =\n  mypy {posargs:src} --strict\n",
+        ),
+        (
+            "tox run -e ${{ matrix.env }}",
+            "tox.toml",
+            "env.types.commands = [['mypy', 'src', '--strict']]",
+        ),
+        ("./scripts/check", "scripts/check", "#!/bin/sh -e\npython -m mypy src --strict > log\n"),
+        ("bash lint.sh", "lint.sh", "\u{feff}mypy src --strict # slow\n"),
+    ] {
+        with_ci(line, &[&PYTHON[..], &[POETRY, (file, content)]].concat())
+            .says("\"poetry run mypy --no-pretty src --strict\"")
+            .never_says("Left out");
+    }
+}
+
+#[test]
+fn a_linter_that_no_preset_has_becomes_a_check_in_its_folder() {
+    let files = [("api/setup.py", ""), ("api/poetry.lock", ""), ("api/test_a.py", "")];
+    with_steps("      - { run: 'isort --check .', working-directory: api }", &files)
+        .says("[checks.isort]\ncommand = \"poetry run isort --check .\"\ndir = \"api\"");
+}
+
+#[test]
+fn what_does_not_judge_or_only_the_ci_can_run_is_not_taken() {
+    for line in
+        ["isort .", "pylint src || true", "pip install pylint", "echo pylint", "pylint $FILES"]
+    {
+        with_ci(line, &[&PYTHON[..], &[POETRY]].concat())
+            .never_says("[checks.isort")
+            .never_says("[checks.pylint");
+    }
+}
+
+#[test]
+fn each_check_that_is_left_out_is_named_once() {
+    let steps = "      - run: npm ci && npm test && npx playwright test
+      - run: npx playwright test; npm run test:size; ./tools/check-links
+      - uses: org/ci/.github/workflows/lint.yml@v1";
+    let package = r#"{ "scripts": { "test": "jest", "test:size": "size-limit" } }"#;
+    with_steps(steps, &[("package.json", package)]).says(
+        "must pass:
+  `playwright test` (.github/workflows/ci.yml)
+  `npm run test:size` (.github/workflows/ci.yml)
+  `./tools/check-links` (.github/workflows/ci.yml)
+  `workflow org/ci/.github/workflows/lint.yml` (.github/workflows/ci.yml)\n\n",
+    );
+}
+
+#[test]
+fn a_release_workflow_is_not_read() {
+    let workflow = "on: { push: { tags: ['v*'] } }\njobs: { a: { steps: [{ run: npx xo }] } }";
+    init(&[JEST, (".github/workflows/release.yml", workflow)]).never_says("xo");
+    init(&[JEST, (".gitlab-ci.yml", "lint: { script: [npx xo] }")]).says("[checks.xo]");
+}
+
+#[test]
+fn pytest_runs_what_the_ci_runs_and_select_keeps_its_options() {
+    let more = [POETRY, ("e2e/test_b.py", ""), ("pytest.ini", "[pytest]\naddopts = --cov=src")];
+    with_ci(
+        "pytest -m 'not slow' --cov src --junitxml=a.xml tests",
+        &[&PYTHON[..], &more].concat(),
+    )
+    .says("command = \"poetry run python3 -m pytest -m 'not slow' tests\"")
+    .says("select.command = \"poetry run python3 -m pytest -m 'not slow' --no-cov {files}\"");
+}
+
+#[test]
+fn the_cis_script_stands_in_for_a_missing_lint_script() {
+    let package =
+        r#"{ "scripts": { "test": "jest", "ci": "run-s js:*", "js:style": "eslint src" } }"#;
+    with_ci("yarn ci", &[("package.json", package)])
+        .says("[checks.node-lint]\ncommand = \"npm run js:style\"");
+}
+
+#[test]
+fn a_jvm_build_runs_the_cis_linters_and_never_installs() {
+    let files = [("pom.xml", ""), ("mvnw", ""), ("src/test/java/ATest.java", "")];
+    with_ci("./mvnw -B install; ./mvnw spotless:check -DskipTests", &files)
+        .says("\ncommand = \"./mvnw --batch-mode verify spotless:check\"")
+        .says("fast_command = \"./mvnw --batch-mode test\"")
+        .says("select.command = \"./mvnw --batch-mode test -Dtest={names:,}");
+}
