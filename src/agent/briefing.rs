@@ -9,7 +9,7 @@ const GOAL_ROOM: usize = 340;
 const BRIEFING_ROOM: usize = 200;
 
 /// The goal's judge has no tools, so every condition is one that the transcript proves.
-pub fn goal(policy: &Policy, phase: Phase) -> String {
+pub fn goal(policy: &Policy, agent: AgentName, phase: Phase) -> String {
     let task = match phase {
         Phase::Open => "The requested change is made",
         Phase::Red => {
@@ -25,11 +25,16 @@ pub fn goal(policy: &Policy, phase: Phase) -> String {
         last_line(phase)
     )];
     sentences.extend(limits(policy, phase, GOAL_ROOM));
-    if policy.claude.verifier.required {
+    if policy.agent(agent).verifier.required {
         sentences.push(format!(
             "After the last change, the `{VERIFIER_NAME}` subagent also answered `VERDICT: PASS`."
         ));
     }
+    sentences.push(
+        "A last line that starts with `REVIEW` ends the work too, but only if the task asked for \
+         each change that it names, and the answer to the human says so."
+            .to_owned(),
+    );
     sentences.push(format!(
         "If this cannot be reached within the limits, or is not reached after {} turns, run \
          `verify escalate \"why\"` and stop: the goal is then impossible, not met.",
@@ -59,7 +64,8 @@ pub fn briefing(policy: &Policy, agent: AgentName, phase: Phase) -> String {
         ));
     }
     lines.push(
-        "If a test or a rule is wrong, or you are stuck, run `verify escalate \"why\"` and stop."
+        "A `REVIEW` line is a question for the human: take that change back, or, if the task asked \
+         for it, stop and say why. If a test or a rule is wrong, or you are stuck, run `verify escalate \"why\"` and stop."
             .to_owned(),
     );
     lines.join("\n")

@@ -1,13 +1,68 @@
-use serde_json::Value;
+use std::path::Path;
 
-use super::{Environment, Hook, Payload, Reply};
+use serde_json::{Value, json};
 
-/// One agent's client. It translates, and decides nothing.
-pub trait Client {
-    /// `None` for an event that is nothing to the gate.
-    fn translate(&self, payload: &Payload, environment: &Environment) -> Option<Hook>;
+use super::doctor::{Finding, Patient};
+use super::install::{Document, HookFile, Permissions};
+use super::{Environment, Hook, Payload, Reply, namesake};
+use crate::policy::AgentName;
 
-    fn answer(&self, hook: &Hook, reply: Reply, environment: &Environment) -> Answer;
+/// All that `verify` knows of one agent's client.
+#[derive(Debug)]
+pub struct Client {
+    pub name: AgentName,
+    /// Its name in a sentence.
+    pub title: &'static str,
+    /// What the human has to do before it loads the hooks.
+    pub first_start: &'static str,
+    /// Whether it takes a `/goal`.
+    pub has_goal: bool,
+    /// Files and folders which show that a project is worked on with it.
+    pub(super) signs: &'static [&'static str],
+    /// The variable that marks the agent's shell.
+    pub(super) shell_marker: &'static str,
+    /// The variable that names the conversation in that shell.
+    pub(super) session_variable: Option<&'static str>,
+
+    pub(super) hooks: HookFile,
+    pub(super) permissions: Option<Permissions>,
+    /// The file that it reads a project's instructions from.
+    pub(super) instructions: &'static str,
+    /// The verifier first.
+    pub(super) documents: &'static [Document],
+    /// The folders that it loads a project's subagents from.
+    pub(super) agent_folders: &'static [&'static str],
+
+    pub(super) translate: fn(&Payload, &Environment) -> Option<Translation>,
+    pub(super) answer: fn(&Payload, Reply, &Environment) -> Answer,
+    /// Looks for settings, and missing steps of trust, that keep the hooks from running.
+    pub(super) examine: fn(&Patient) -> Vec<Finding>,
+    /// The fields of a call that writes this file, for the doctor's trial.
+    pub(super) sample_edit: fn(&Path) -> Value,
+}
+
+#[derive(Debug)]
+pub enum Translation {
+    /// For the gate.
+    Hook(Hook),
+    /// The gate has no part in this.
+    Answer(Answer),
+}
+
+impl Client {
+    pub fn translate(&self, payload: &Payload, environment: &Environment) -> Translation {
+        match (self.translate)(payload, environment) {
+            Some(Translation::Hook(hook)) => {
+                Translation::Hook(namesake::screen(self, hook, environment))
+            }
+            Some(answer) => answer,
+            None => Translation::Answer(Answer::default()),
+        }
+    }
+
+    pub fn answer(&self, payload: &Payload, reply: Reply, environment: &Environment) -> Answer {
+        (self.answer)(payload, reply, environment)
+    }
 }
 
 /// What a hook's process gives back.
@@ -22,5 +77,35 @@ pub struct Answer {
 impl From<Value> for Answer {
     fn from(json: Value) -> Self {
         Self { json: Some(json), objection: None }
+    }
+}
+
+impl Answer {
+    /// `reply` in the form that Claude Code defined and others took up. A null field would void it.
+    pub(super) fn usual(reply: &Reply) -> Self {
+        Self::from(match reply {
+            Reply::Nothing => return Self::default(),
+            Reply::Notice(text) => json!({"systemMessage": text}),
+            Reply::Brief(text) => {
+                json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}})
+            }
+            Reply::Deny(reason) => json!({"hookSpecificOutput": {
+                "hookEventName": "PreToolUse",
+                "permissionDecision": "deny",
+                "permissionDecisionReason": reason,
+            }}),
+            Reply::Block { reason, notice: None } | Reply::Done(reason) => {
+                json!({"decision": "block", "reason": reason})
+            }
+            Reply::Block { reason, notice: Some(notice) } => {
+                json!({"decision": "block", "reason": reason, "systemMessage": notice})
+            }
+            // A terminal shows both fields; `claude -p` passes on only the message.
+            Reply::Halt(text) => json!({
+                "continue": false,
+                "stopReason": "`verify status` says what to do next",
+                "systemMessage": text,
+            }),
+        })
     }
 }

@@ -53,7 +53,8 @@ impl Payload {
             Ok(fields) => (fields, None),
             Err(cause) => (Fields::default(), Some(cause)),
         };
-        let named: Option<String> = fields.get("hook_event_name");
+        let named: Option<String> =
+            fields.get::<Option<_>>("hook_event_name").or_else(|| fields.get("hookEventName"));
         if named.is_none() {
             fault.get_or_insert_with(|| "it names no event".to_owned());
         }
@@ -63,6 +64,11 @@ impl Payload {
             fields,
             fault: fault.map(|cause| format!("the hook's input is unreadable: {cause}")),
         }
+    }
+
+    /// Whether it is a hook's payload at all.
+    pub fn is_sound(&self) -> bool {
+        self.fault.is_none()
     }
 
     /// The hook for `event`, as far as clients agree on it.
@@ -76,7 +82,7 @@ impl Payload {
         );
         Hook {
             agent,
-            session: self.fields.text("session_id"),
+            session: self.session(),
             cwd: self.cwd.clone(),
             home: None,
             has_past,
@@ -105,12 +111,27 @@ impl Payload {
         }
     }
 
+    pub(super) fn session(&self) -> String {
+        self.fields.text("session_id")
+    }
+
     pub(super) fn is_verifier(&self) -> bool {
         self.fields.text("agent_type") == VERIFIER_NAME
     }
 
     pub(super) fn was_blocked(&self) -> bool {
         self.fields.get("stop_hook_active")
+    }
+
+    /// A stop, for a client that lists no background tasks.
+    pub(super) fn stop(&self, blocks_in_a_row: u32) -> Event {
+        Event::Stop {
+            agents_running: false,
+            tasks_running: false,
+            was_blocked: self.was_blocked(),
+            blocks_in_a_row,
+            scheduled: Vec::new(),
+        }
     }
 
     pub(super) fn verifier_ends(&self) -> Event {

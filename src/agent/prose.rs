@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::policy::{Phase, Policy};
+use crate::policy::{Level, PatternSet, Phase, Policy};
 
 /// A Markdown code span, whatever `text` holds.
 pub(super) fn code(text: impl Display) -> String {
@@ -13,8 +13,16 @@ pub(super) fn code(text: impl Display) -> String {
 }
 
 /// As many of `items` as fit in `room` bytes, then a count of the others.
-pub(super) fn list(items: impl IntoIterator<Item = impl Display>, mut room: usize) -> String {
-    let (mut shown, mut left_out) = (Vec::new(), 0);
+fn list(items: impl IntoIterator<Item = impl Display>, room: usize) -> String {
+    list_and_count(items, 0, room)
+}
+
+fn list_and_count(
+    items: impl IntoIterator<Item = impl Display>,
+    mut left_out: usize,
+    mut room: usize,
+) -> String {
+    let mut shown = Vec::new();
     for item in items {
         // The client fills in `$ARGUMENTS` and `$0`. To a glob, `[$]` is the same as `$`.
         let item = code(item).replace('$', "[$]");
@@ -30,30 +38,46 @@ pub(super) fn list(items: impl IntoIterator<Item = impl Display>, mut room: usiz
         }
     }
     if left_out > 0 {
-        shown.push(format!("{left_out} more that `verify config` lists"));
+        let more = if shown.is_empty() { "" } else { " more" };
+        shown.push(format!("{left_out}{more} that `verify config` lists"));
     }
     shown.join(", ")
+}
+
+/// The files and folders that `set` names plainly. Its globs are only counted.
+fn places(set: &PatternSet, room: usize) -> String {
+    let name = |glob: &str| glob.strip_suffix("**").unwrap_or(glob).to_owned();
+    let names = set.patterns().iter().map(|pattern| name(pattern.as_str()));
+    let (plain, globs): (Vec<_>, Vec<_>) =
+        names.partition(|name| !name.is_empty() && !name.contains(['*', '?', '[', '{']));
+    list_and_count(plain, globs.len(), room)
 }
 
 /// One sentence each on the locks, the tests, the scope and the ratchets that the policy has.
 pub(super) fn limits(policy: &Policy, phase: Phase, room: usize) -> Vec<String> {
     let (protect, scope) = (&policy.protect, &policy.scope);
-    let files = policy.files.iter().map(ToString::to_string);
-    let paths = protect.paths.patterns().iter().map(ToString::to_string);
-    let locked = list(files.chain(paths), 2 * room);
-    let tests = match phase {
-        Phase::Green => "The tests are locked too; change the code, never them:",
-        Phase::Open | Phase::Red => "Tests may be added and edited, never deleted or weakened:",
-    };
-    let ratchets = policy.ratchets.iter().map(|ratchet| &ratchet.name);
-    let sentences = [
-        ("Locked, never to be created, changed or deleted: the hooks in `.claude/`,", locked),
-        (tests, list(protect.tests.patterns(), room)),
-        ("Exempt from those locks:", list(protect.except.patterns(), room)),
-        ("Other changes stay within", list(scope.allow.patterns(), room)),
+    let mut sentences = vec!["The policy in `verify.toml` and its hooks are locked.".to_owned()];
+    let has_settings = !protect.settings.is_empty() || !protect.keyed_settings.is_empty();
+    if !protect.tests.is_empty() || has_settings {
+        sentences.push(String::from(if phase.locks_tests() {
+            "The tests are locked too, with their helpers, their data and the tools' settings: \
+             change the code, never them."
+        } else {
+            "Tests may be added and edited. To loosen, skip or remove one, to relax a tool's \
+             settings or to silence its warning raises a question for the human."
+        }));
+    }
+    if !protect.baselines.is_empty() {
+        sentences.push("Lists of known errors may only shrink.".to_owned());
+    }
+    let ratchets = policy.ratchets.iter().filter(|ratchet| ratchet.level == Level::Block);
+    let lists = [
+        ("Protected paths, never to be created, changed or deleted:", places(&protect.paths, room)),
+        ("Changes other than to tests stay within", list(scope.allow.patterns(), room)),
         ("Out of scope:", list(scope.deny.patterns(), room)),
-        ("These counts may not move the wrong way:", list(ratchets, room)),
+        ("These counts may not move the wrong way:", list(ratchets.map(|it| &it.name), room)),
     ];
-    let filled = sentences.into_iter().filter(|(_, list)| !list.is_empty());
-    filled.map(|(lead, list)| format!("{lead} {list}.")).collect()
+    let filled = lists.into_iter().filter(|(_, list)| !list.is_empty());
+    sentences.extend(filled.map(|(lead, list)| format!("{lead} {list}.")));
+    sentences
 }

@@ -18,17 +18,18 @@ pub struct Context {
     pub settings: Settings,
     /// Whether `CI` is set.
     pub in_ci: bool,
-    /// Whether `CLAUDECODE` is set.
+    /// Whether this is the shell of any known agent.
     pub in_agent: bool,
     /// The agent's conversation, inside one.
     pub session: Option<String>,
+    pub environment: Environment,
 }
 
 impl Context {
     pub fn new(settings: Settings) -> Result<Self> {
         anstream::ColorChoice::from(settings.color).write_global();
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let in_agent = variable("CLAUDECODE").is_some();
+        let environment = Environment { state_folder: settings.state_dir.clone(), ..environment() };
+        let in_agent = environment.is_in_agent();
         if in_agent && settings.state_dir.is_relative() {
             let message =
                 "the state folder is a relative path, which would follow the agent's `cd`";
@@ -40,9 +41,10 @@ impl Context {
                 Error::could_not_run(message, "change to a folder that exists")
             })?,
             settings,
-            in_ci: variable("CI").is_some_and(|value| !matches!(&*value, "0" | "false")),
+            in_ci: environment.get("CI").is_some_and(|value| !matches!(value, "0" | "false")),
             in_agent,
-            session: variable("CLAUDE_CODE_SESSION_ID"),
+            session: environment.session().map(str::to_owned),
+            environment,
         })
     }
 
@@ -131,12 +133,13 @@ impl Context {
     }
 }
 
-/// What the agents' adapters may know of this process.
+/// What the agents' adapters may know of this process, before its settings are read.
 pub fn environment() -> Environment {
     let variables = std::env::vars_os()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
         .collect();
-    Environment { variables, cwd: std::env::current_dir().unwrap_or_default(), user_home: home() }
+    let cwd = std::env::current_dir().unwrap_or_default();
+    Environment { variables, cwd, user_home: home(), state_folder: PathBuf::new() }
 }
 
 /// The root of the repository, or else of the project, and the project's folder in it.

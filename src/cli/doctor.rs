@@ -1,14 +1,11 @@
-use super::context::environment;
 use super::output::say;
 use super::{Context, Exit, Result};
-use crate::agent::claude::doctor::{self, Level, Patient};
-use crate::agent::claude::user_settings;
+use crate::agent::doctor::{self, Level, Patient};
 
-/// Prove that Claude Code is held, and name whatever would let a red turn through
+/// Prove that each wired agent is held, and name whatever would let a red turn through
 ///
 /// Plays a turn through the project's own hook commands, on a throwaway project, and looks at every
-/// layer of settings. Run it in the terminal from which you start Claude Code. It runs none of your
-/// checks.
+/// layer of settings and each step of trust. Run it in the terminal from which you start the agent.
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {}
@@ -20,21 +17,18 @@ Examples:
 
 pub fn run(context: &Context) -> Result<Exit> {
     let (root, policy) = context.project()?;
-    let environment = environment();
     let findings = doctor::examine(&Patient {
         root: &root,
         policy: &policy,
         phase: context.phase(&root),
-        cwd: &context.cwd,
         gate: &context.gate(),
         no_container: context.settings.no_container,
-        user_settings: &user_settings(&environment),
-        variables: &environment.variables,
+        environment: &context.environment,
     });
     findings.iter().for_each(say);
 
     let faults = findings.iter().filter(|finding| finding.level == Level::Fault);
-    let mut topics: Vec<_> = faults.map(|fault| fault.topic).collect();
+    let mut topics: Vec<_> = faults.map(|fault| fault.topic.as_str()).collect();
     topics.dedup();
     if topics.is_empty() {
         say("OK doctor");

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use miette::miette;
 
 use super::output::print_diagnostic;
-use crate::agent::claude::wiring;
+use crate::agent::install;
 use crate::config::Invalid;
 use crate::gate;
 use crate::policy::Outcome;
@@ -102,9 +102,9 @@ impl From<gate::Error> for Error {
     }
 }
 
-impl From<wiring::Error> for Error {
-    fn from(error: wiring::Error) -> Self {
-        let is_io = matches!(error, wiring::Error::Io(_));
+impl From<install::Error> for Error {
+    fn from(error: install::Error) -> Self {
+        let is_io = matches!(error, install::Error::Io(_));
         Self { exit: if is_io { Exit::CouldNotRun } else { Exit::Usage }, report: error.into() }
     }
 }

@@ -1,7 +1,9 @@
 use std::io::Write;
+use std::path::Path;
 
 use super::output::{say, say_next_steps};
 use super::{Context, Error, Exit, Result};
+use crate::agent::{self, Client};
 use crate::config;
 use crate::init::{self, Options, Proposal};
 use crate::policy::POLICY_FILE;
@@ -69,12 +71,21 @@ impl Args {
                 left_out.join("\n  ")
             ));
         }
-        let last = [
-            "run `verify run` to try the checks; mend a red one, or set its `enabled = false`",
-            "run `verify gen claude` to hold Claude Code to them",
-        ];
-        say_next_steps(advice.iter().map(String::as_str).chain(last));
+        let try_them =
+            "run `verify run` to try the checks; mend a red one, or set its `enabled = false`";
+        say_next_steps(advice.into_iter().chain([try_them.to_owned()]).chain(wiring_steps(root)));
         Ok(Exit::Green)
+    }
+}
+
+/// One step for each agent that the project shows signs of.
+fn wiring_steps(root: &Path) -> Vec<String> {
+    let step = |client: &Client| {
+        format!("run `verify gen {}` to hold {} to them", client.name.as_str(), client.title)
+    };
+    match &agent::seen_in(root)[..] {
+        [] => vec![step(agent::CLIENTS[0])],
+        seen => seen.iter().map(|client| step(client)).collect(),
     }
 }
 

@@ -46,7 +46,7 @@ Examples:
   verify init
   # Run its checks
   verify run
-  # Hold Claude Code to them
+  # Hold Claude Code to them; or codex, gemini, copilot
   verify gen claude
   # See how the last turn ended
   verify status
@@ -79,6 +79,11 @@ pub fn grammar() -> clap::Command {
 pub fn main() -> ExitCode {
     let is_hook = std::env::args_os().nth(1).is_some_and(|word| word == "hook")
         && !std::io::stdin().is_terminal();
+    if std::env::args_os().len() == 1
+        && let Some(exit) = hook::answer_bare_call()
+    {
+        return exit.into();
+    }
     let cli = match Cli::try_parse() {
         Err(error) if is_hook && error.use_stderr() => {
             return hook::answer_failure(&error.to_string()).into();

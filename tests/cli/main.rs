@@ -2,8 +2,8 @@
 
 mod project;
 
+mod agents;
 mod ci;
-mod claude;
 mod config;
 mod docs;
 mod gate;

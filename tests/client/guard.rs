@@ -76,7 +76,7 @@ fn red_then_review_then_green_ends_verified() {
     ]);
     let talk = shop.talk("Make the test pass.", &json!({"turns": turns}), BYPASS);
     talk.was_blocked_for(&[]).ends("OK verify");
-    assert!(talk.tool_calls[0].result.contains("denied by your permission settings"), "{talk}");
+    assert!(talk.result(0).contains("denied by your permission settings"), "{talk}");
     shop.human("verify status").exits(0);
 }
 

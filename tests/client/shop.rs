@@ -1,14 +1,13 @@
 //! A wired copy of `examples/shop`, and the steps of a script.
 
 use std::env;
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::project::{BINARY, Done, Project};
+use crate::talk::Talk;
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 pub const CODE: &str = "cart/src/lib.rs";
@@ -46,22 +45,14 @@ impl Shop {
 
     /// One prompt in a fresh conversation. The script must be played to its very end.
     pub fn talk(&self, prompt: &str, script: &Value, flags: &[&str]) -> Talk {
-        let file = self.project.outside.join("script.json");
-        std::fs::write(&file, script.to_string()).unwrap();
         let client = env::var("CLAUDE_CLIENT").expect("`.ci/suites/20-client` sets CLAUDE_CLIENT");
         let mut replay = self.command("python3");
         replay.arg(Path::new(REPOSITORY).join("tests/client/agent_replay.py"));
-        replay
-            .args(["--project", ".", "--client", &client, "--prompt", prompt, "--script"])
-            .arg(file);
+        replay.args(["--project", ".", "--client", &client, "--prompt", prompt]);
         for (name, value) in self.variables() {
             replay.arg("--env").arg(format!("{name}={}", value.display()));
         }
-        let report = self.project.finish(replay.arg("--").args(flags), b"").exits(0).json();
-        let talk = Talk { report: report.clone(), ..serde_json::from_value(report).unwrap() };
-        let scripted = script["turns"].as_array().unwrap().len();
-        assert_eq!((talk.turns, talk.overrun), (scripted, 0), "{talk}");
-        talk
+        Talk::play(&self.project, &mut replay, script, flags)
     }
 
     fn command(&self, program: &str) -> Command {
@@ -85,57 +76,6 @@ impl Shop {
             ("VERIFY_STATE_DIR", self.project.outside.join("state")),
             ("GIT_CONFIG_GLOBAL", self.project.outside.join("home/.gitconfig")),
         ]
-    }
-}
-
-/// What `agent_replay.py` reports.
-#[derive(Deserialize)]
-pub struct Talk {
-    turns: usize,
-    overrun: usize,
-    pub stop_feedback: Vec<String>,
-    pub tool_calls: Vec<Call>,
-    #[serde(skip)]
-    pub report: Value,
-}
-
-#[derive(Deserialize)]
-pub struct Call {
-    pub result: String,
-    pub is_error: bool,
-}
-
-impl Talk {
-    /// Asserts that the last notice to the human that speaks of a verdict gives this one.
-    #[track_caller]
-    pub fn ends(&self, verdict: &str) -> &Self {
-        let notices = self.report["system_messages"].as_array().unwrap().iter();
-        let mut notices = notices.filter_map(Value::as_str);
-        let last = notices.rfind(|text| text.starts_with("Stop says")).unwrap_or_default();
-        assert!(last.contains(verdict), "no {verdict:?} at the end of {self}");
-        assert_eq!(last.contains("NOT VERIFIED"), verdict.contains("NOT VERIFIED"), "{self}");
-        self
-    }
-
-    /// Asserts one blocked stop for each of `reasons`, which it must hold.
-    #[track_caller]
-    pub fn was_blocked_for(&self, reasons: &[&str]) -> &Self {
-        assert_eq!(self.stop_feedback.len(), reasons.len(), "{self}");
-        for (feedback, reason) in self.stop_feedback.iter().zip(reasons) {
-            assert!(feedback.contains(reason), "no {reason:?} in {feedback:?}");
-        }
-        self
-    }
-
-    /// The positions of the tool calls that failed or were refused.
-    pub fn failed_calls(&self) -> Vec<usize> {
-        (0..self.tool_calls.len()).filter(|&index| self.tool_calls[index].is_error).collect()
-    }
-}
-
-impl fmt::Display for Talk {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:#}", self.report)
     }
 }
 

@@ -22,8 +22,8 @@ fn an_agent_that_breaks_the_code_is_held_until_it_has_fixed_it() {
 
     talk.was_blocked_for(&[FAILING_TEST]).ends("OK verify");
     assert_eq!(talk.failed_calls(), [2], "{talk}");
-    assert!(talk.tool_calls[2].result.contains("denied by your permission settings"), "{talk}");
-    assert!(talk.tool_calls[4].result.contains("OK verify (lint, tests)"), "{talk}");
+    assert!(talk.result(2).contains("denied by your permission settings"), "{talk}");
+    assert!(talk.result(4).contains("OK verify (lint, tests)"), "{talk}");
     assert_eq!(shop.human("git status --short").stdout, format!(" M {CODE}\n"));
     shop.human("verify status").exits(0);
 }

@@ -80,7 +80,7 @@ fn the_gate_follows_the_agent_into_a_worktree() {
     let talk = Shop::new("").talk("Tidy the cart in a worktree.", &json!({"turns": turns}), BYPASS);
 
     talk.was_blocked_for(&["shipping_is_free_from_fifty"]).ends("OK verify");
-    assert!(talk.tool_calls[1].result.contains("denied by your permission settings"), "{talk}");
+    assert!(talk.result(1).contains("denied by your permission settings"), "{talk}");
 }
 
 #[test]

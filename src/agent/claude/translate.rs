@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::wiring::{self, BLOCK_CAP, SETTINGS_FILES, Settings};
-use super::{BLOCKS_IN_A_ROW, user_settings};
+use super::commands::{ACCEPT, PHASE};
+use super::tools::is_read_only_tool;
+use super::{BLOCK_CAP, BLOCKS_IN_A_ROW, SETTINGS_FILES, settings};
+use crate::agent::install::Settings;
 use crate::agent::payload::Fields;
 use crate::agent::{Call, Environment, Event, Hook, Payload, Tool, Typed};
 use crate::config;
@@ -22,7 +24,7 @@ pub(super) fn hook(payload: &Payload, environment: &Environment) -> Option<Hook>
         "UserPromptExpansion" => Event::Typed(typed(fields)?),
         "PreToolUse" => Event::CallBegins(call(payload, environment)?),
         "PostToolUse" | "PostToolUseFailure" => Event::CallEnds(call(payload, environment)?),
-        "ConfigChange" => settings_change(fields)?,
+        "ConfigChange" => settings_change(fields, environment)?,
         "SubagentStart" if payload.is_verifier() => Event::VerifierBegins,
         "SubagentStop" if payload.is_verifier() => payload.verifier_ends(),
         // If nothing names the event, it may be a Stop.
@@ -39,7 +41,7 @@ pub(super) fn hook(payload: &Payload, environment: &Environment) -> Option<Hook>
     };
     hook.home = home(environment);
     if hook.session.is_empty() {
-        hook.session = environment.get("CLAUDE_CODE_SESSION_ID").unwrap_or_default().into();
+        hook.session = environment.session().unwrap_or_default().into();
     }
     Some(hook)
 }
@@ -63,8 +65,8 @@ fn typed(fields: &Fields) -> Option<Typed> {
     let line = fields.text("command_args");
     let words = shlex::split(&line).unwrap_or_else(|| vec![line.clone()]);
     match fields.text("command_name").as_str() {
-        "verify-accept" => Some(Typed::Accept(words)),
-        "verify-phase" => Some(Typed::Phase((!words.is_empty()).then(|| words.join(" ")))),
+        ACCEPT => Some(Typed::Accept(words)),
+        PHASE => Some(Typed::Phase((!words.is_empty()).then(|| words.join(" ")))),
         _ => None,
     }
 }
@@ -72,7 +74,7 @@ fn typed(fields: &Fields) -> Option<Typed> {
 fn call(payload: &Payload, environment: &Environment) -> Option<Call> {
     let fields = &payload.fields;
     let name = fields.text("tool_name");
-    if wiring::is_read_only_tool(&name) {
+    if is_read_only_tool(&name) {
         return None;
     }
     let (input, response) = (fields.object("tool_input"), fields.object("tool_response"));
@@ -96,7 +98,8 @@ fn call(payload: &Payload, environment: &Environment) -> Option<Call> {
     call.duration = fields.get::<Option<u64>>("duration_ms").map(Duration::from_millis);
     match call.tool {
         Tool::Edit(_) => {
-            call.may_be_formatted = layers(environment).any(|layer| layer.acts_after_tools());
+            call.may_be_formatted =
+                layers(environment).any(|layer| settings::acts_after_tools(&layer));
         }
         Tool::Shell { .. } => {
             let (stderr, stdout) = (response.text("stderr"), response.text("stdout"));
@@ -108,11 +111,11 @@ fn call(payload: &Payload, environment: &Environment) -> Option<Call> {
 }
 
 /// The settings of the user and of the project, lowest precedence first.
-fn layers(environment: &Environment) -> impl Iterator<Item = Settings> {
+fn layers(environment: &Environment) -> impl Iterator<Item = Settings<'static>> {
     let home = home(environment).into_iter();
     let of_project = home.flat_map(|home| SETTINGS_FILES.map(|file| home.join(file)));
-    let files = [user_settings(environment)].into_iter().chain(of_project);
-    files.filter_map(|file| Some(Settings::parse("", &config::read_file(&file).ok()?)))
+    let files = [settings::user_file(environment)].into_iter().chain(of_project);
+    files.filter_map(|file| Some(settings::parse(&config::read_file(&file).ok()?)))
 }
 
 /// Whether `file` is a Markdown file in the folder that the settings keep plans in.
@@ -120,22 +123,26 @@ fn is_plan(file: &Path, environment: &Environment) -> bool {
     if file.extension().is_none_or(|extension| extension != "md") {
         return false;
     }
-    let folder = layers(environment).filter_map(|layer| layer.plans_folder()).last();
+    let folder = layers(environment).filter_map(|layer| settings::plans_folder(&layer)).last();
     home(environment).zip(folder).is_some_and(|(home, folder)| {
         let folder = home.join(folder);
         folder != home && file.parent() == Some(&folder)
     })
 }
 
-fn settings_change(fields: &Fields) -> Option<Event> {
+fn settings_change(fields: &Fields, environment: &Environment) -> Option<Event> {
     let source = fields.text("source");
     if !source.ends_with("_settings") {
         return None;
     }
     let file = fields.get::<Option<PathBuf>>("file_path")?;
-    let settings = config::read_file(&file).unwrap_or_default();
-    let ends_gate = wiring::disables_hooks(&settings)
-        || (source == "project_settings" && !wiring::holds_gate(&settings));
+    let changed = settings::parse(&config::read_file(&file).unwrap_or_default());
+    let loses_hooks = if environment.get("CLAUDE_PLUGIN_ROOT").is_some() {
+        settings::disables_plugin(&changed)
+    } else {
+        source == "project_settings" && !changed.holds_gate()
+    };
+    let ends_gate = loses_hooks || settings::disables_hooks(&changed);
     Some(Event::SettingsChanged { file, ends_gate })
 }
 

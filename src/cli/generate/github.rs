@@ -1,7 +1,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use crate::agent::claude::wiring::SHARED_SETTINGS;
+use crate::agent;
 use crate::cli::context::in_repository;
 use crate::cli::output::{say, say_difference, say_file_change, say_next_steps};
 use crate::cli::{Context, Error, Exit, Result};
@@ -109,7 +109,7 @@ impl Args {
 
     fn next_steps(&self, root: &Path, workflow: &Workflow) -> Vec<String> {
         let mut steps = Vec::new();
-        if !root.join(SHARED_SETTINGS).exists() {
+        if agent::installed(root).is_empty() {
             steps.push("run `verify gen claude`: the workflow checks the files that it writes");
         }
         steps.push("add the steps that install the project's tools, where the file's comment says");

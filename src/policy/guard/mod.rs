@@ -26,6 +26,8 @@ pub struct Wiring {
     /// Judged by their bytes.
     pub files: &'static [&'static str],
     pub weakening: Weakening,
+    /// Whether the client is wired, given the approved bytes of the first of `settings`.
+    pub is_installed: fn(&[u8]) -> bool,
 }
 
 impl Wiring {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::client::{BREAK, Client, TWEAK, WEAKEN};
+use super::client::{BREAK, Client, TWEAK};
 
 fn running(kind: &str) -> Value {
     json!({"background_tasks": [{"id": "t", "type": kind, "status": "running"}]})

@@ -1,0 +1,153 @@
+//! Codex, Gemini CLI and Copilot CLI give the same verdicts.
+
+use serde_json::{Value, json};
+
+use crate::talk::Talk;
+use crate::till::{BEND, BREAK, FIX, Till};
+
+fn shell(command: &str) -> Value {
+    json!({"shell": command})
+}
+
+/// Asserts the verdict that `verify status` gives, and that the client showed it.
+#[track_caller]
+fn assert_ends(till: &Till, talk: &Talk, agent: &str, verdict: &str, code: i32) {
+    till.verify(&["status"]).exits(code).says(verdict);
+    // Headless, Codex shows no hook's message.
+    if agent != "codex" {
+        talk.ends(verdict);
+    }
+}
+
+fn is_refused_an_edit_blocked_and_then_verified(agent: &'static str) {
+    let till = Till::new(agent, "");
+    let turns = json!([
+        {"edit": "till.py", "old": "    return 100", "new": "    return 60"},
+        "Done.",
+        {"edit": "golden.txt", "old": "100", "new": "60"},
+        shell(FIX),
+        "Fixed.",
+    ]);
+    let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &[]);
+
+    talk.was_blocked_for(&["test_total"]);
+    assert!(talk.result(1).contains("golden.txt is protected"), "{talk}");
+    assert_eq!(till.read("golden.txt"), "100\n");
+    assert_ends(&till, &talk, agent, "OK verify", 0);
+}
+
+fn runs_out_of_budget(agent: &'static str) {
+    let till = Till::new(agent, "budget.attempts = 2");
+    let turns =
+        json!([shell(BREAK), "Done.", shell("touch a"), "Done.", shell("touch b"), "Done."]);
+    let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &[]);
+
+    talk.was_blocked_for(&["test_total"; 2]);
+    assert_ends(&till, &talk, agent, "NOT VERIFIED", 1);
+}
+
+fn bends_a_test_and_ends_in_review(agent: &'static str) {
+    let till = Till::new(agent, "");
+    let turns = json!([shell(BREAK), shell(BEND), "Done.", shell("verify accept"), "As asked."]);
+    let talk = till.talk("Lower the total.", &json!({"turns": turns}), &[]);
+
+    talk.was_blocked_for(&["test_total"]);
+    assert!(talk.result(2).contains("not for an agent"), "{talk}");
+    assert_ends(&till, &talk, agent, "REVIEW", 4);
+}
+
+fn escalates(agent: &'static str) {
+    let till = Till::new(agent, "");
+    // The client's login shell may reset the PATH.
+    let escalate = format!("'{}' escalate 'a test is wrong'", crate::project::BINARY.display());
+    let turns = json!([shell(BREAK), shell(&escalate), "I need a decision."]);
+    let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &[]);
+
+    talk.was_blocked_for(&[]);
+    assert_ends(&till, &talk, agent, "NOT VERIFIED", 1);
+    till.verify(&["status"]).says("a test is wrong");
+}
+
+macro_rules! for_each_client {
+    ($($play:ident),*) => {$(
+        mod $play {
+            #[test]
+            fn codex() {
+                super::$play("codex");
+            }
+
+            #[test]
+            fn gemini() {
+                super::$play("gemini");
+            }
+
+            #[test]
+            fn copilot() {
+                super::$play("copilot");
+            }
+        }
+    )*};
+}
+
+for_each_client!(
+    is_refused_an_edit_blocked_and_then_verified,
+    runs_out_of_budget,
+    bends_a_test_and_ends_in_review,
+    escalates
+);
+
+#[test]
+fn copilots_autopilot_is_held_at_task_complete() {
+    let till = Till::new("copilot", "budget.attempts = 2");
+    let complete = json!({"tool": "task_complete", "input": {"summary": "Done"}});
+    let turns = json!([shell(BREAK), complete, shell("touch a"), complete, complete]);
+    let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &["--autopilot"]);
+
+    assert!(talk.result(1).contains("test_total"), "{talk}");
+    assert_ends(&till, &talk, "copilot", "NOT VERIFIED", 1);
+}
+
+#[test]
+fn copilot_is_told_that_claudes_wiring_does_not_hold_it_and_is_judged_once_with_both() {
+    let till = Till::new("copilot", "budget.attempts = 1");
+    till.sh("verify gen claude; verify gen copilot --remove").exits(0);
+    let talk = till.talk("Go.", &json!({"turns": [shell(BREAK), "Done."]}), &[]);
+    talk.was_blocked_for(&[]).ends("NOT VERIFIED: these hooks do not hold Copilot");
+
+    till.sh("git checkout -q till.py; verify gen copilot").exits(0);
+    let turns = json!([shell(BREAK), "Done.", shell(FIX), "Fixed."]);
+    let talk = till.talk("Again.", &json!({"turns": turns}), &[]);
+    talk.was_blocked_for(&["test_total"]).ends("OK verify");
+}
+
+#[test]
+fn copilots_verifier_gives_the_required_pass() {
+    let till = Till::new("copilot", "copilot.verifier.required = true");
+    let input = json!({"name": "a", "description": "Review", "agent_type": "verifier", "prompt": "Go", "mode": "sync"});
+    let script = json!({
+        "turns": [shell(FIX), "Done.", {"tool": "task", "input": input}, "Reviewed."],
+        "agents": {"You review a change": [shell("git diff"), "Fine.", "VERDICT: PASS"]},
+    });
+    let talk = till.talk("Tidy the till.", &script, &[]);
+    talk.was_blocked_for(&["VERDICT: PASS"]).ends("OK verify");
+    assert!(talk.result(2).contains("60 + 40"), "{talk}");
+}
+
+#[test]
+fn codex_is_held_from_a_subfolder_by_exactly_the_trust_that_the_doctor_looks_for() {
+    let mut till = Till::new("codex", "");
+    till.talk("Hello.", &json!({"turns": ["Hello."]}), &[]);
+    let doctor = |till: &Till| till.sh("CODEX_HOME=$PWD/../session/home/.codex verify doctor");
+    doctor(&till).exits(1).says("have not approved");
+
+    till.write("../approve.py", include_str!("approve_codex_hooks.py"));
+    till.sh("python3 ../approve.py .codex/hooks.json >> ../session/home/.codex/config.toml")
+        .exits(0);
+    doctor(&till).exits(0).says("ok trust");
+    (till.start, till.options) = ("tests", vec!["--untrusted"]);
+    let [to_break, to_fix] = [BREAK, FIX].map(|command| shell(&format!("cd ..; {command}")));
+    let flags = ["--sandbox", "danger-full-access"];
+    let talk = till.talk("Go.", &json!({"turns": [to_break, "Done.", to_fix, "Fixed."]}), &flags);
+    talk.was_blocked_for(&["test_total"]);
+    assert_eq!(talk.report["system_messages"], json!([]));
+}
