@@ -4,7 +4,9 @@
       checks: ${{ steps.list.outputs.checks }}
     steps:
 %%setup%%
-%%policy%%
+%%install%%
+      - run: verify lint-config
+%%wirings%%
       - name: List the checks of the base's policy
         id: list
         run: |
@@ -23,6 +25,7 @@
         check: ${{ fromJSON(needs.plan.outputs.checks) }}
     steps:
 %%setup%%
+%%install%%
 %%checks%%
 
   # The job to require. It always runs, because GitHub counts a skipped job as passed.

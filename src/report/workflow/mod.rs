@@ -3,12 +3,25 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::yaml::scalar;
-use crate::policy::RelPath;
+use crate::policy::{AgentName, RelPath};
 
 const STAMP: &str =
     "# Written by `verify gen github`, which will not replace it once you edit it. Checksum: ";
-/// Where `verify` comes from is the repository's own setting.
-const INSTALL_FROM_GIT: &str = r#"cargo install --locked --git "${VERIFY_GIT_URL:?set this repository variable to the git URL of verify}" verify-first"#;
+/// The install step of a workflow that has no [`Source`].
+const ASK_FOR_SOURCE: &str =
+    "echo '::error::Run verify gen github again, with --release, --git or --install'; exit 1";
+
+/// Where a workflow gets `verify`. It stands in the file, since a fork's run gets no variable.
+#[derive(Debug)]
+pub enum Source {
+    /// The address of one release's files.
+    Release(String),
+    Git {
+        url: String,
+        revision: String,
+    },
+    Command(String),
+}
 
 #[derive(Debug)]
 pub struct Workflow<'a> {
@@ -16,7 +29,9 @@ pub struct Workflow<'a> {
     pub project: &'a RelPath,
     pub matrix: bool,
     pub label: &'a str,
-    pub install: Option<&'a str>,
+    pub source: Option<&'a Source>,
+    /// Those whose wiring it checks.
+    pub agents: &'a [AgentName],
 }
 
 impl Workflow<'_> {
@@ -30,10 +45,18 @@ impl Workflow<'_> {
     pub fn text(&self) -> String {
         let jobs =
             if self.matrix { include_str!("matrix.yml") } else { include_str!("single.yml") };
+        let install = match self.source {
+            Some(Source::Release(_)) => include_str!("from_release.yml"),
+            Some(Source::Git { .. }) => include_str!("from_git.yml"),
+            Some(Source::Command(_)) | None => include_str!("by_command.yml"),
+        };
+        let wiring =
+            |agent: &AgentName| format!("      - run: verify gen {} --check\n", agent.as_str());
         let template = [include_str!("head.yml"), jobs]
             .concat()
             .replace("%%setup%%\n", include_str!("setup.yml"))
-            .replace("%%policy%%\n", include_str!("policy.yml"))
+            .replace("%%install%%\n", install)
+            .replace("%%wirings%%\n", &self.agents.iter().map(wiring).collect::<String>())
             .replace("%%checks%%\n", include_str!("checks.yml"));
         // One pass, so that no value is taken for a slot.
         let parts = template.split("%%").enumerate();
@@ -44,20 +67,30 @@ impl Workflow<'_> {
     }
 
     fn slot(&self, name: &str) -> String {
-        match name {
-            "name" => scalar(&self.name()),
-            "folder" if self.project.is_root() => ".".into(),
-            "folder" => scalar(self.project.as_str()),
-            "install" => match self.install {
-                Some(command) => scalar(command),
-                None => format!("|\n          {INSTALL_FROM_GIT}"),
-            },
-            "label" => scalar(self.label),
-            "check" if self.matrix => "          CHECK: ${{ matrix.check }}\n".into(),
-            "selection" if self.matrix => r#" -- "$CHECK""#.into(),
+        match (name, self.source) {
+            ("name", _) => scalar(&self.name()),
+            ("folder", _) if self.project.is_root() => ".".into(),
+            ("folder", _) => scalar(self.project.as_str()),
+            ("label", _) => scalar(self.label),
+            ("check", _) if self.matrix => "          CHECK: ${{ matrix.check }}\n".into(),
+            ("selection", _) if self.matrix => r#" -- "$CHECK""#.into(),
+            ("release", Some(Source::Release(url))) | ("url", Some(Source::Git { url, .. })) => {
+                scalar(url)
+            }
+            ("revision", Some(Source::Git { revision, .. })) => scalar(revision),
+            ("pin", Some(Source::Git { url, revision })) => {
+                format!("{revision}-{:016x}", xxh3_64(url.as_bytes()))
+            }
+            ("command", Some(Source::Command(command))) => scalar(command),
+            ("command", None) => scalar(ASK_FOR_SOURCE),
             _ => String::new(),
         }
     }
+}
+
+/// Whether the workflow `text` installs `verify` from somewhere.
+pub fn has_source(text: &str) -> bool {
+    !text.contains(ASK_FOR_SOURCE)
 }
 
 fn stamped(body: &str) -> String {

@@ -3,5 +3,7 @@
     runs-on: ubuntu-latest
     steps:
 %%setup%%
-%%policy%%
+%%install%%
+      - run: verify lint-config
+%%wirings%%
 %%checks%%

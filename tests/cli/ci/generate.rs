@@ -28,7 +28,7 @@ fn an_edited_workflow_is_replaced_only_by_force() {
         project.verify(&["gen", "github"]).exits(2).says("mine").says("--force");
         assert_eq!(project.read(FILE), mine);
     }
-    project.verify(&["gen", "github", "--force"]).exits(0);
+    project.verify(&["gen", "github", "--force", "--install", "true"]).exits(0);
     assert!(!project.read(FILE).contains("mine"));
 }
 
@@ -79,4 +79,44 @@ fn the_matrix_covers_a_full_run_and_runs_no_set_up_alone() {
         lint = { command = 'true' }",
     );
     assert_eq!(project.verify(&["gen", "github", "--list-checks"]).stdout, "[\"unit\",\"lint\"]\n");
+}
+
+#[test]
+fn the_workflow_pins_this_version_and_reads_no_variable() {
+    let tag = concat!("v", env!("CARGO_PKG_VERSION"));
+    for (flags, expected) in [
+        (
+            "--release https://a.example/v.git/",
+            format!("\"https://a.example/v/releases/download/{tag}\""),
+        ),
+        ("--git https://a.example/v", format!("REVISION: \"{tag}\"")),
+        ("--git ssh://git@a.example/v --commit 1234567", "key: verify-1234567-".into()),
+    ] {
+        let done = project().sh(&format!("verify gen github --print {flags}"));
+        done.exits(0).says(&expected).never_says("vars.");
+    }
+}
+
+#[test]
+fn a_source_that_moves_or_holds_a_secret_is_refused() {
+    for (flags, cause) in [
+        ("--git https://a.example/v --commit main", "a branch would move"),
+        ("--git https://token@a.example/v", "would be committed"),
+        ("--release 'https://a.example/${{x}}'", "without spaces"),
+        ("--release owner/verify", "give a URL"),
+        ("--release https://a.example/v --commit 1234567", "cannot be used"),
+        ("--release https://a.example/v --install true", "cannot be used"),
+    ] {
+        project().sh(&format!("verify gen github {flags}")).exits(2).says(cause);
+    }
+}
+
+#[test]
+fn without_a_source_it_asks_for_one_and_keeps_a_working_file() {
+    let project = project();
+    project.verify(&["gen", "github"]).exits(0).says("1. say where the workflow gets verify");
+    assert!(project.read(FILE).contains("--install'; exit 1"));
+    project.verify(&["gen", "github", "--install", "mine"]).exits(0).never_says("say where");
+    project.verify(&["gen", "github", "--force"]).exits(2).says("--release URL");
+    assert!(project.read(FILE).contains("run: mine"));
 }

@@ -61,6 +61,17 @@ fn a_guarded_change_passes_only_once_accepted() {
 }
 
 #[test]
+fn a_branch_cannot_take_out_any_agents_wiring() {
+    let project = branch("verify gen codex; verify gen gemini");
+    let job = format!("BASE= ACCEPTED=false\n{}", steps(&project, "", "verify").join("\n"));
+    project.sh(&job).exits(0).says("OK verify");
+    assert!(!job.contains("copilot"), "{job}");
+    for folder in [".claude", ".codex", ".gemini"] {
+        project.sh(&format!("git checkout -q .; rm -r {folder}\n{job}")).exits(1).says(folder);
+    }
+}
+
+#[test]
 fn the_label_does_not_pass_a_red_check() {
     run_job(&branch("touch bug"), "", "verify", "BASE=main ACCEPTED=true")
         .exits(1)
@@ -103,18 +114,18 @@ fn the_last_job_is_green_only_if_all_were() {
 }
 
 #[test]
-fn the_gitlab_recipe_writes_its_report() {
-    let commands =
-        recipe("GitLab CI").lines().filter_map(|line| line.strip_prefix("    - verify "));
-    let script: Vec<_> = commands.map(|arguments| format!("verify {arguments}")).collect();
-    for (change, code) in [("touch feature", 0), ("touch baseline", 1)] {
+fn the_gitlab_recipe_judges_by_the_tip_of_the_target() {
+    let commands = recipe("GitLab CI").lines().filter_map(|line| line.strip_prefix("    - "));
+    let script: Vec<_> = commands.skip_while(|command| !command.starts_with("git ")).collect();
+    // The job runs in a fork, and the target has locked a file since.
+    let pipeline = "git clone -qb main . ../team/shop.git
+        sed 's/baseline/newer/' verify.toml > ../team/shop.git/verify.toml
+        git -C ../team/shop.git commit -qam Lock
+        CI_PROJECT_PATH=me/shop CI_REPOSITORY_URL=file://$PWD/../me/shop.git
+        CI_MERGE_REQUEST_PROJECT_PATH=team/shop CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main";
+    for (change, code) in [("touch feature", 0), ("touch newer", 1)] {
         let project = branch(change);
-        project
-            .sh(&format!(
-                "CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse main)\n{}",
-                script.join("\n")
-            ))
-            .exits(code);
+        project.sh(&format!("{pipeline}\n{}", script.join("\n"))).exits(code);
         assert!(project.read("verify.xml").contains(&format!("failures=\"{code}\"")));
     }
 }

@@ -1,0 +1,3 @@
+      - name: Install verify
+        working-directory: ${{ runner.temp }}
+        run: %%command%%

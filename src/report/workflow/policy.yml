@@ -1,2 +1,0 @@
-      - run: verify lint-config
-      - run: verify gen claude --check
