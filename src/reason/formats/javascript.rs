@@ -33,6 +33,8 @@ pub const JEST: Format = Format {
             r"^    Cause:\n\s*(?<cause>.+)",
             r"^ +(?<more>(?:Expected[\w ]*|Snapshot): .*)",
             r"^ +(?<more>Received[\w ]*(?::| function) .*)",
+            // Of a mock's calls, the one that an arrow marks, or else the first.
+            r"^    (?<more>Received)\n(?:(?:.+\n)*? +->)?(?: +(?<more2>\d+: .*)|(?:.*\n)*?(?<more3>(?: +[-+] .*\n){1,4}))",
             r"^ +(?<more>Expected value .*:\n.*\n +Received:\n.*)",
             r"^    \+ Received .*\n\n?(?:      .*\n|    @@.*\n)*(?<more>(?:    [-+].*\n){1,4})",
         ],
@@ -208,15 +210,23 @@ pub const BUN: Format = Format {
     ],
     rules: &[
         Rule {
-            cues: &["rror: ", "rror (", "Exception: "],
-            head: r"^(?:error: |\w*(?:Error|Exception)\b)",
-            until: r"^\(pass\) |^ *\d+ \| |^ +\d+ pass$|^\S+\.[cm]?[jt]sx?:$",
+            // An error of any name follows the caret that ends the quoted code.
+            cues: &["rror: ", "rror (", " ^"],
+            head: r"^(?:error: |\w*Error\b| +\^$)",
+            until: r"^-{20,}$|^\(pass\) |^ *\d+ \| |^ +\d+ pass$|^\S+\.[cm]?[jt]sx?:$",
             requires: r"^\(fail\) ",
             details: &[
-                r"\A(?:error: )?(?<message>.+)\n(?<excerpt>(?s:.*?))(?:^ +at |^\(fail\) |^- Expected  -)",
+                r"\A(?: +\^\n)?(?:error: )?(?<message>.+)\n(?<excerpt>(?s:.*?))(?:^ +at |^\(fail\) |^- Expected  -)",
                 r"^\(fail\) (?<test>.+?)(?: \[[\d.]+m?s\])?$",
             ],
             kind: Kind::AssertionIfMessage(r"\A(?:expect[.(]|AssertionError)"),
+            ..BUN_FAILURE
+        },
+        Rule {
+            cues: &["# Unhandled error"],
+            head: r"^# Unhandled error between tests$",
+            until: r"^\((?:pass|fail)\) |^ +\d+ pass$|^\S+\.[cm]?[jt]sx?:$",
+            details: &[r"^(?:error: )?(?<message>[A-Za-z].*)"],
             ..BUN_FAILURE
         },
         Rule {

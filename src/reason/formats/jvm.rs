@@ -1,5 +1,5 @@
 use crate::reason::format::Step::{Counts, Ends, Reports};
-use crate::reason::format::{Format, Frames, Kind, Rule};
+use crate::reason::format::{Format, Frames, Kind, Rank, Rule};
 
 const FRAMES: Frames = Frames::InnermostFirst(
     r"(?:^\s+at \S.*\(| at )(?<file>[\w$]+\.(?:java|kt|groovy|scala)):(?<line>\d+)\)?$",
@@ -50,9 +50,16 @@ pub const MAVEN: Format = Format {
 /// Gradle counts tests only when some fail. A `junit` report gives the count and the messages.
 pub const GRADLE: Format = Format {
     marks: &[
+        Counts.at(&[":clean"], r":clean\w*Test\b"),
+        // Of the tasks that end in `Test`, such as `checkstyleTest`, only these surely run tests.
+        Reports.at(
+            &[" UP-TO-DATE"],
+            r"^(?:> Task )?\S*:(?<uncounted>test|(?:test\w*|jvm|integration|functional)Test) (?<kept>UP-TO-DATE)$",
+        ),
+        // Before version 4.7, a task's first warning follows its name at once.
         Reports.at(
             &[":test", "Test"],
-            r"^(?:> Task )?(?::[\w.-]+)*:(?:test|[a-z]\w*Test)(?: NO-SOURCE$| SKIPPED$|(?<uncounted>(?<kept> UP-TO-DATE)?$| FROM-CACHE$| FAILED$|[A-Z]+:))",
+            r"^(?:> Task )?(?::[\w.-]+)*:(?:test|[a-z]\w*Test)(?: NO-SOURCE$| SKIPPED$|(?<uncounted>$| [A-Z-]+$|WARNING:))",
         ),
         Counts.at(&[" completed, "], r"^\d+ tests? completed, (?<faults>\d+) failed"),
         Counts.at(
@@ -71,6 +78,17 @@ pub const GRADLE: Format = Format {
             kind: Kind::AssertionIf(r"\A.*\n\s+[\w.]*(?:Assertion|Comparison|MultipleFailures)"),
             lines: 2000,
             ..Rule::TEST
+        },
+        // A fault of the build itself. A compiler's or a linter's own lines say more.
+        Rule {
+            cues: &["* What went wrong:"],
+            head: r"^\* What went wrong:$",
+            unless: r"\A.*\nExecution failed for task .*\n> Compilation ",
+            until: r"^\* ",
+            details: &[r"\A.*\n(?<message>(?s:.+))"],
+            above: r"^\w+ file '(?<file>.+)' line: (?<line>\d+)$",
+            rank: Rank::Issue,
+            ..Rule::BLOCK
         },
         // Kotlin's compiler.
         Rule {

@@ -149,8 +149,8 @@ pub const TRACES: Format = Format {
             cues: NUMBERED,
             head: r"^ *\d+\) (?:\S+:\d+ › )?(?<suite>\S.*?)(?::| (?:─)+)? *$",
             unless: r"\A *\d+\) (?:Skipped|Failure:|Error:$)|^ +\d+ (?:passing|failing)|^Pending:|^There w\w+ \d+ (?:risky|skipped|incomplete|warning|PHPUnit)|triggered .*:$|\A.*::",
-            above: r"^\S.*:$",
-            until: r"^Finished in |^\d+ (?:runs|specs?|examples?|tests?), |^FAILURES",
+            above: r"^\S.*:$|^Pending: ",
+            until: r"^Failures:$|^Finished in |^\d+ (?:runs|specs?|examples?|tests?), |^FAILURES",
             requires: r"\.[A-Za-z]\w*:\d+|^ {5}\w*Error: ",
             details: &[
                 r"\A.*\n(?<test>(?: {7,}.*\n)*? {7,}.*):\n",

@@ -77,7 +77,7 @@ fn each_runner_names_and_counts_its_failures_well_enough() {
         "pest/to-be",
         "phpunit/v13-exception-and-failure",
         "pytest/error-and-failure",
-        "rspec/assertion",
+        "rspec/contain-exactly",
         "unittest/assertion-after-noise",
         "vitest/object-diff",
     ] {

@@ -82,6 +82,7 @@ fn each_form_of_an_empty_run_is_red() {
         "0 runs, 0 assertions, 0 failures, 0 errors, 0 skips",
         "[INFO] --- surefire:3.5.2:test (default-test) @ shop ---\n[INFO] BUILD SUCCESS",
         "> Task :app:testClasses UP-TO-DATE\n> Task :app:test SKIPPED",
+        "> Task :cleanTest UP-TO-DATE\n> Task :test NO-SOURCE",
         "No test is available in /app/A.dll. Make sure that test discoverer & executors are registered",
         "No test matches the given testcase filter `x` in /app/A.dll",
         "Skipped! - Failed:     0, Passed:     0, Skipped:     2, Total:     2, Duration: 2 ms - A.dll (net8.0)",
@@ -107,7 +108,8 @@ fn a_module_with_no_tests_does_not_hide_one_that_has_some() {
 fn tests_that_gradle_finds_up_to_date_need_no_new_report() {
     let keys = "junit = 'build/*.xml'";
     run(&replaying("> Task :test UP-TO-DATE\n", 0, keys)).exits(0);
-    run(&replaying("> Task :test\n", 0, keys)).exits(1).says("did not write");
+    let output = "> Task :checkstyleTest UP-TO-DATE\n> Task :test\n";
+    run(&replaying(output, 0, keys)).exits(1).says("did not write");
 }
 
 #[test]
