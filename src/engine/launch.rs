@@ -23,7 +23,7 @@ static LAUNCH: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// After any of these, the summary may rightly be missing.
-const DIVERTS: [&str; 12] = [
+const DIVERTS: [&str; 11] = [
     ">",
     "|",
     "reporter",
@@ -32,7 +32,6 @@ const DIVERTS: [&str; 12] = [
     " -f",
     "--logger",
     "output",
-    "--silent",
     "-qq",
     "no:terminal",
     "--version",
@@ -65,6 +64,7 @@ mod tests {
             (r#"PATH="$PWD/my venv/bin:$PATH" python3 -m pytest -q"#, "", "pytest"),
             ("cd api && uv run --frozen pytest", "", "pytest"),
             ("php vendor/bin/phpunit", "", "phpunit"),
+            ("yarn jest --silent", "", "jest"),
             ("dotnet test --no-restore", "", "dotnet test"),
             ("npm test", "\r\n> shop@1.0.0 test\r\n> tsc && c8 mocha\r\n", "mocha"),
         ] {

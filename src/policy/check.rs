@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{LazyRegex, Pattern, PatternSet, RelPath, Select, wildcard};
+use super::{LazyRegex, PatternSet, RelPath, Select, wildcard};
 
 /// One check, with `[defaults]` and its preset's `dir` applied. Paths start at the project's root.
 #[derive(Debug, Clone)]
@@ -89,11 +89,6 @@ impl Check {
     pub fn reruns(&self, under_ci: bool) -> Rerun {
         let shares_state = self.container.is_some() || self.lock.is_some();
         self.rerun.unwrap_or(if shares_state && !under_ci { Rerun::Tests } else { Rerun::All })
-    }
-
-    /// `junit` as a glob, if it holds a `*`.
-    pub fn junit_glob(&self) -> Option<Pattern> {
-        self.junit.as_ref().and_then(Pattern::of_stars)
     }
 }
 

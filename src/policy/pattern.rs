@@ -64,12 +64,6 @@ impl Pattern {
         Self { globs: vec![text.clone()], text }
     }
 
-    /// A path in which only `*` and `**` are wildcards, if it holds one.
-    pub fn of_stars(path: &RelPath) -> Option<Self> {
-        let parts: Vec<_> = path.as_str().split('*').map(escape).collect();
-        if parts.len() == 1 { None } else { Self::new(&parts.join("*")).ok() }
-    }
-
     /// The same pattern, moved into `folder`.
     #[must_use]
     pub fn under(&self, folder: &RelPath) -> Self {
