@@ -31,7 +31,14 @@ pub fn warnings(check: &CheckTable) -> Vec<Finding> {
         };
         Some(Finding::new(*origin, message, fix))
     };
-    [&check.command, &check.fast_command].into_iter().flatten().filter_map(warning).collect()
+    let select = check.select.as_ref().and_then(|Sourced { value, origin }| {
+        Some(Sourced { value: Command::Shell(value.as_ref()?.command.clone()), origin: *origin })
+    });
+    [&check.command, &check.fast_command, &select]
+        .into_iter()
+        .flatten()
+        .filter_map(warning)
+        .collect()
 }
 
 fn hidden_exit_code(script: &str) -> Option<Flaw> {

@@ -11,7 +11,7 @@ fn project() -> Project {
 }
 
 /// Lines to put under a valid check, and the one warning that they earn.
-const SUSPECT: [(&str, &str); 32] = [
+const SUSPECT: [(&str, &str); 33] = [
     ("fast_command = 'make\u{a0}test'", "a no-break space"),
     ("[protect]\ntests = ['test/**']", "did you mean `tests/**`?"),
     ("[protect]\ntests = ['*.py']", "did you mean `**/*.py`?"),
@@ -36,6 +36,7 @@ const SUSPECT: [(&str, &str); 32] = [
     ("fast_command = 'make test || echo failed'", "exits 0 whatever happens"),
     ("fast_command = 'make \"$A\"|tee log'", "the pipe hides the exit code"),
     ("fast_command = 'make test &'", "in the background"),
+    ("select = { files = ['tests'], command = 'a {files} || true' }", "exits 0 whatever happens"),
     ("quarantine = ['**']", "every test is in quarantine"),
     ("select = { files = ['*.py'], command = 'a {files}' }", "did you mean `**/*.py`?"),
     ("container = { service = 'a', env_file = '.env.ci' }", ".env.ci does not exist"),
@@ -61,6 +62,7 @@ fn sound_policies_earn_no_warning() {
     let project = project();
     for lines in [
         "[protect]\npaths = ['baseline.neon', '.phpcs.xml', '.github/**']\nwatch = ['go.mod']",
+        "select = { files = ['tests'], command = 'a --filter {names:|}' }",
         "inputs = ['build/*.json', 'src']",
         "[protect]\ntests = ['{tests,spec}/**']\nexcept = ['tests/generated']",
         "fast_command = 'find src | sort | xargs lint'",
