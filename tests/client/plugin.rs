@@ -5,30 +5,39 @@ use serde_json::json;
 use crate::shop::{bash, write};
 use crate::till::{BREAK, FIX, Till};
 
-fn with_plugin(more_policy: &str) -> Till {
-    Till::new("claude", more_policy)
+/// The client's home lasts for one conversation, so its first turn installs the plugin.
+fn with_plugin(start: &'static str, more_policy: &str) -> Till {
+    let mut till = Till::new("claude", more_policy);
+    till.start = start;
+    let (client, repository) =
+        (std::env::var("CLAUDE_CLIENT").unwrap(), env!("CARGO_MANIFEST_DIR"));
+    let install = format!(
+        "'{client}' plugin marketplace add '{repository}' && '{client}' plugin install verify-first@verify"
+    );
+    let talk = till.talk("Install it.", &json!({"turns": [bash(&install), "Done."]}), &[]);
+    assert!(talk.failed_calls().is_empty(), "{talk}");
+    till
 }
-
-const PLUGIN: &[&str] = &["--plugin-dir", concat!(env!("CARGO_MANIFEST_DIR"), "/plugin")];
 
 #[test]
 fn it_holds_the_client_from_a_subfolder() {
-    let mut till = with_plugin("");
-    till.start = "tests";
+    let till = with_plugin("tests", "");
     let [to_break, to_fix] = [BREAK, FIX].map(|command| bash(&format!("(cd ..; {command})")));
     let turns = json!([write("../golden.txt", "60"), to_break, "Done.", to_fix, "Fixed."]);
-    let talk = till.talk("Tidy the till.", &json!({"turns": turns}), PLUGIN);
+    let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &[]);
 
     talk.was_blocked_for(&["test_total"]).ends("OK verify");
     assert!(talk.result(0).contains("golden.txt is protected"), "{talk}");
-    till.talk("/verify-phase green", &json!({"turns": []}), PLUGIN);
+    till.talk("/verify-phase green", &json!({"turns": []}), &[]);
     till.verify(&["phase"]).says("green");
 }
 
 #[test]
 fn beside_the_projects_hooks_a_stop_is_judged_once() {
-    let till = with_plugin("budget.attempts = 2");
+    let till = with_plugin(".", "budget.attempts = 2");
     let turns = json!([bash(BREAK), "Done.", "Done.", "Done."]);
-    let talk = till.talk("Tidy the till.", &json!({"turns": turns}), PLUGIN);
+    let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &[]);
     talk.was_blocked_for(&["test_total"; 2]).ends("NOT VERIFIED");
+    let hooks = talk.report["hooks"].as_array().unwrap();
+    assert_eq!(hooks.iter().filter(|hook| hook["event"] == "Stop").count(), 2 * 3, "{talk}");
 }

@@ -54,7 +54,8 @@ const HOOKS: HookFile = HookFile {
         HookEvent::new("SubagentStart", Role::Other),
         HookEvent::new("SubagentStop", Role::Other),
         HookEvent::new("Stop", Role::Stop),
-        HookEvent::new("SessionEnd", Role::Other),
+        // The client warns of any longer timeout here.
+        HookEvent { timeout: 3, ..HookEvent::new("SessionEnd", Role::Other) },
     ],
     shape: &Only("hooks description", &Record(&[])),
     allows_comments: false,

@@ -9,7 +9,9 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::install::shape::Shape::Record;
-use super::install::{Document, HookEvent, HookFile, Role, Settings, blank_comments, verifier};
+use super::install::{
+    Document, HookEvent, HookFile, Role, STOP_TIMEOUT, Settings, blank_comments, verifier,
+};
 use super::{Answer, Client, Environment, Payload, Reply, claude};
 use crate::policy::guard::Wiring;
 use crate::policy::{AgentName, Phase, Policy, RelPath};
@@ -56,7 +58,8 @@ const HOOKS: HookFile = HookFile {
     events: &[
         HookEvent::new("SessionStart", Role::Start),
         HookEvent::new("UserPromptSubmit", Role::Prompt),
-        HookEvent { may_run_checks: true, ..HookEvent::new("PreToolUse", Role::BeforeTool) },
+        // One tool is a stop.
+        HookEvent { timeout: STOP_TIMEOUT, ..HookEvent::new("PreToolUse", Role::BeforeTool) },
         HookEvent::new("PostToolUse", Role::AfterTool),
         HookEvent::new("PostToolUseFailure", Role::AfterTool),
         HookEvent::new("SubagentStart", Role::Other),

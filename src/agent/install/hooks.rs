@@ -38,7 +38,8 @@ pub struct HookEvent {
     pub matcher: Option<fn() -> String>,
     /// Whether exit code 2 is one of our answers.
     pub may_exit_2: bool,
-    pub may_run_checks: bool,
+    /// Seconds. [`STOP_TIMEOUT`] for an event that may run the checks.
+    pub timeout: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,8 +54,8 @@ pub enum Role {
 
 impl HookEvent {
     pub const fn new(name: &'static str, role: Role) -> Self {
-        let may_run_checks = matches!(role, Role::Stop);
-        Self { name, role, matcher: None, may_exit_2: false, may_run_checks }
+        let timeout = if matches!(role, Role::Stop) { STOP_TIMEOUT } else { TIMEOUT };
+        Self { name, role, matcher: None, may_exit_2: false, timeout }
     }
 
     pub const fn matching(self, matcher: fn() -> String) -> Self {
@@ -77,9 +78,9 @@ impl HookFile {
     }
 
     pub fn entry(&self, event: &HookEvent) -> Entry {
-        let within = event.may_run_checks.then_some(STOP_TIMEOUT);
+        let within = (event.timeout == STOP_TIMEOUT).then_some(STOP_TIMEOUT);
         let mut hook = json!({"type": "command", "command": line::line(self, event, within)});
-        (self.finish_entry)(&mut hook, within.unwrap_or(TIMEOUT));
+        (self.finish_entry)(&mut hook, event.timeout);
         Entry { matcher: event.matcher.map(|matcher| matcher()), hook }
     }
 
