@@ -1,11 +1,14 @@
 //! A short text that one hook leaves for a later one of the same conversation.
 
 use std::io;
+use std::time::Duration;
 
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Environment;
 use crate::state::{Store, replace_file};
+
+const LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
 
 pub(super) struct Memo {
     store: Store,
@@ -27,6 +30,7 @@ impl Memo {
             return Err(io::Error::other("the state folder is unknown"));
         }
         self.store.create()?;
+        self.prune();
         replace_file(&self.store.path(&self.name), text.as_bytes())
     }
 
@@ -34,5 +38,15 @@ impl Memo {
     pub fn take(&self) -> Option<String> {
         let text = self.read()?;
         std::fs::remove_file(self.store.path(&self.name)).ok().map(|()| text)
+    }
+
+    /// Deletes the memos that no hook came back for.
+    fn prune(&self) {
+        for entry in self.store.folder().read_dir().into_iter().flatten().flatten() {
+            let written = entry.metadata().and_then(|metadata| metadata.modified());
+            if written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LIFETIME)) {
+                let _ = std::fs::remove_file(entry.path());
+            }
+        }
     }
 }

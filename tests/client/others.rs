@@ -68,6 +68,48 @@ fn escalates(agent: &'static str) {
     till.verify(&["status"]).says("a test is wrong");
 }
 
+fn copilots_task(agent: &str) -> Value {
+    let input = json!({"name": agent, "description": "Help", "agent_type": agent, "prompt": "Go.", "mode": "sync"});
+    json!({"tool": "task", "input": input})
+}
+
+fn needs_the_verifiers_pass(agent: &'static str) {
+    let till = Till::new(agent, &format!("{agent}.verifier.required = true"));
+    let mut turns = vec![shell(FIX), json!("Done.")];
+    let mut answer = json!("VERDICT: PASS");
+    match agent {
+        "codex" => {
+            let task = json!({"task_name": "a", "message": "Go.", "agent_type": "verifier", "fork_turns": "none"});
+            turns.push(json!({"tool": "collaboration.spawn_agent", "input": task}));
+            turns.push(
+                json!({"tool": "collaboration.wait_agent", "input": {"timeout_ms": 120_000}}),
+            );
+        }
+        "gemini" => {
+            acknowledge_geminis_verifier(&till);
+            turns.push(json!({"tool": "invoke_agent", "input": {"agent_name": "verifier", "prompt": "Go."}}));
+            answer = json!({"tool": "complete_task", "input": {"result": answer}});
+        }
+        _ => turns.push(copilots_task("verifier")),
+    }
+    turns.push(json!("Reviewed."));
+    let script =
+        json!({"turns": turns, "agents": {"You review a change": [shell("git diff"), answer]}});
+    let talk = till.talk("Tidy the till.", &script, &[]);
+
+    talk.was_blocked_for(&["VERDICT: PASS"]);
+    assert!(talk.to_string().contains("+def total(): return 60 + 40"), "{talk}");
+    assert_ends(&till, &talk, agent, "OK verify", 0);
+}
+
+/// Records what the client records when a human lets it load the subagent.
+fn acknowledge_geminis_verifier(till: &Till) {
+    till.talk("Hello.", &json!({"turns": ["Hello."]}), &[]);
+    let hash = &till.sh("sha256sum .gemini/agents/verifier.md").stdout[..64];
+    let record = json!({till.root.to_str().unwrap(): {"verifier": hash}});
+    till.write("../session/home/.gemini/acknowledgments/agents.json", record.to_string());
+}
+
 macro_rules! for_each_client {
     ($($play:ident),*) => {$(
         mod $play {
@@ -93,7 +135,8 @@ for_each_client!(
     is_refused_an_edit_blocked_and_then_verified,
     runs_out_of_budget,
     bends_a_test_and_ends_in_review,
-    escalates
+    escalates,
+    needs_the_verifiers_pass
 );
 
 #[test]
@@ -121,16 +164,17 @@ fn copilot_is_told_that_claudes_wiring_does_not_hold_it_and_is_judged_once_with_
 }
 
 #[test]
-fn copilots_verifier_gives_the_required_pass() {
-    let till = Till::new("copilot", "copilot.verifier.required = true");
-    let input = json!({"name": "a", "description": "Review", "agent_type": "verifier", "prompt": "Go", "mode": "sync"});
+fn copilot_is_held_to_what_a_subagents_subagent_changes() {
+    let till = Till::new("copilot", "");
+    for name in ["outer", "inner"] {
+        let text = format!("---\nname: {name}\ndescription: Helps\n---\nYou are the {name} one.\n");
+        till.write(&format!(".github/agents/{name}.agent.md"), text);
+    }
     let script = json!({
-        "turns": [shell(FIX), "Done.", {"tool": "task", "input": input}, "Reviewed."],
-        "agents": {"You review a change": [shell("git diff"), "Fine.", "VERDICT: PASS"]},
+        "turns": [copilots_task("outer"), "Done.", shell(FIX), "Fixed."],
+        "agents": {"the outer one": [copilots_task("inner"), "Done."], "the inner one": [shell(BREAK), "Done."]},
     });
-    let talk = till.talk("Tidy the till.", &script, &[]);
-    talk.was_blocked_for(&["VERDICT: PASS"]).ends("OK verify");
-    assert!(talk.result(2).contains("60 + 40"), "{talk}");
+    till.talk("Tidy the till.", &script, &[]).was_blocked_for(&["test_total"]).ends("OK verify");
 }
 
 #[test]

@@ -38,6 +38,5 @@ fn beside_the_projects_hooks_a_stop_is_judged_once() {
     let turns = json!([bash(BREAK), "Done.", "Done.", "Done."]);
     let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &[]);
     talk.was_blocked_for(&["test_total"; 2]).ends("NOT VERIFIED");
-    let hooks = talk.report["hooks"].as_array().unwrap();
-    assert_eq!(hooks.iter().filter(|hook| hook["event"] == "Stop").count(), 2 * 3, "{talk}");
+    assert_eq!(talk.hooks("Stop"), 2 * 3, "{talk}");
 }

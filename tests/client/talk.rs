@@ -68,6 +68,16 @@ impl Talk {
         self
     }
 
+    /// How many hooks ran for `event`.
+    pub fn hooks(&self, event: &str) -> usize {
+        self.report["hooks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|hook| hook["event"] == event)
+            .count()
+    }
+
     /// The positions of the tool calls that failed or were refused.
     pub fn failed_calls(&self) -> Vec<usize> {
         (0..self.tool_calls.len())

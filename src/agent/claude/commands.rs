@@ -1,8 +1,11 @@
 //! The commands that a human types in the conversation.
 //!
-//! A hook carries them out. With `disable-model-invocation`, only typing makes that hook fire.
+//! A hook carries them out. With `disable-model-invocation`, only typing makes that hook fire. But
+//! a skill of the same name could lack that key, and then a scheduled prompt fires it too.
 
 use crate::agent::install::Document;
+use crate::agent::memo::Memo;
+use crate::agent::{Answer, Environment, Event, Hook, Reply, Translation};
 
 pub(super) const ACCEPT: &str = "verify-accept";
 pub(super) const PHASE: &str = "verify-phase";
@@ -19,6 +22,24 @@ pub(super) const PHASE_FILE: Document = Document {
 
 pub(super) fn matcher() -> String {
     format!("{ACCEPT}|{PHASE}")
+}
+
+/// Keeps a command from the gate while the agent has a prompt scheduled that names one.
+pub(super) fn screen(hook: Hook, environment: &Environment) -> Translation {
+    let memo = || Memo::new(environment, &hook.session, "scheduled");
+    let names_one = |text: &String| text.contains(ACCEPT) || text.contains(PHASE);
+    match &hook.event {
+        // Where this cannot be written, neither can what a command would change.
+        Event::Stop { scheduled, .. } if scheduled.iter().any(names_one) => drop(memo().write("")),
+        Event::Stop { .. } => drop(memo().take()),
+        Event::Typed(_) if memo().read().is_some() => {
+            let text = "verify: nothing was done, since the agent has scheduled this command. \
+                        If you typed it, run it in a terminal of your own.";
+            return Translation::Answer(Answer::usual(&Reply::Done(text.to_owned())));
+        }
+        _ => {}
+    }
+    Translation::Hook(hook)
 }
 
 /// The model reads the body only if the hook did not answer.

@@ -91,7 +91,7 @@ const HOOKS: HookFile = HookFile {
 fn translate(payload: &Payload, environment: &Environment) -> Option<Translation> {
     match foreign::on_claudes_wiring(payload, environment) {
         Some(answer) => Some(Translation::Answer(answer)),
-        None => translate::hook(payload, environment).map(Translation::Hook),
+        None => Some(commands::screen(translate::hook(payload, environment)?, environment)),
     }
 }
 

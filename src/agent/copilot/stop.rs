@@ -69,7 +69,7 @@ fn show(text: String) -> Answer {
 }
 
 fn verdict(payload: &Payload, environment: &Environment) -> Memo {
-    Memo::new(environment, &super::translate::session(payload), "verdict")
+    Memo::new(environment, &super::translate::session(payload, environment), "verdict")
 }
 
 fn blocks(payload: &Payload, environment: &Environment) -> Memo {

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use super::stop::{self, TASK_COMPLETE};
 use crate::agent::install::json::items;
+use crate::agent::memo::Memo;
 use crate::agent::{Call, Environment, Event, Payload, Tool, Translation, foreign, patch};
 use crate::config;
 use crate::policy::AgentName;
 
 /// The tools that change no file. A subagent's own calls fire their own hooks.
-const READ_ONLY: [&str; 15] = [
+const READ_ONLY: [&str; 19] = [
     "Agent",
     "AskUserQuestion",
     "Glob",
@@ -19,13 +20,19 @@ const READ_ONLY: [&str; 15] = [
     "TodoWrite",
     "WebFetch",
     "WebSearch",
+    "fetch_copilot_cli_documentation",
     "list_agents",
+    "list_bash",
     "read_agent",
-    "report_intent",
+    "read_bash",
+    "session_store_sql",
     "skill",
     "sql",
+    "write_agent",
     TASK_COMPLETE,
 ];
+/// The memo that names the conversation of a subagent, for the subagents that it starts.
+const TURN: &str = "turn";
 /// How the prompts start that the client writes itself.
 const AUTOMATIC: [&str; 2] =
     ["You have not yet marked the task as complete", "<system_notification>"];
@@ -42,7 +49,13 @@ pub(super) fn translate(payload: &Payload, environment: &Environment) -> Option<
         },
         "SessionStart" => Event::SessionStart,
         "SessionEnd" => Event::SessionEnd,
-        "UserPromptSubmit" if !fields.has("agent_id") => {
+        "UserPromptSubmit" if fields.has("agent_id") => {
+            // If this is lost, only the calls of this subagent's subagents are misfiled.
+            let memo = Memo::new(environment, &fields.text("agent_id"), TURN);
+            let _ = memo.write(&session(payload, environment));
+            return None;
+        }
+        "UserPromptSubmit" => {
             let text = fields.text("prompt");
             let is_automatic = AUTOMATIC.iter().any(|start| text.trim_start().starts_with(start));
             Event::Prompt { text, is_automatic }
@@ -55,7 +68,7 @@ pub(super) fn translate(payload: &Payload, environment: &Environment) -> Option<
     };
     stop::take_verdict(payload, environment);
     let mut hook = payload.hook(AgentName::Copilot, event);
-    hook.session = session(payload);
+    hook.session = session(payload, environment);
     hook.home = environment.get("COPILOT_PROJECT_DIR").map(PathBuf::from);
     if matches!(hook.event, Event::VerifierBegins) {
         // This one payload names no event.
@@ -64,9 +77,12 @@ pub(super) fn translate(payload: &Payload, environment: &Environment) -> Option<
     Some(Translation::Hook(hook))
 }
 
-/// A subagent has a session of its own, but its calls belong to its parent's turn.
-pub(super) fn session(payload: &Payload) -> String {
-    payload.fields.get::<Option<_>>("parent_agent_id").unwrap_or_else(|| payload.session())
+/// A subagent has a session of its own, but its calls belong to the turn that it works for.
+pub(super) fn session(payload: &Payload, environment: &Environment) -> String {
+    match payload.fields.get::<Option<String>>("parent_agent_id") {
+        Some(parent) => Memo::new(environment, &parent, TURN).read().unwrap_or(parent),
+        None => payload.session(),
+    }
 }
 
 fn call(payload: &Payload, environment: &Environment) -> Option<Call> {

@@ -183,3 +183,15 @@ fn the_humans_commands_refuse_every_known_agents_shell() {
         }
     }
 }
+
+#[test]
+fn a_typed_command_is_obeyed_unless_the_agent_has_scheduled_one() {
+    let client = StandIn::new(CLAUDE, "");
+    let typed = json!({"hook_event_name": "UserPromptExpansion", "command_name": "verify-phase", "command_args": "red"});
+    client.fire("stop", &json!({"session_crons": [{"prompt": "/verify-phase red"}]}));
+    assert!(reason(&client.fire("user-prompt-submit", &typed)).contains("nothing was done"));
+    assert_eq!(client.verify(&["phase"]).stdout, "open\n");
+    client.stop();
+    reason(&client.fire("user-prompt-submit", &typed));
+    assert_eq!(client.verify(&["phase"]).stdout, "red\n");
+}
