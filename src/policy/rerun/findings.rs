@@ -37,6 +37,8 @@ pub enum Kind {
     /// The old test fails on the new code, and its new version passes on the old code too.
     Loosened,
     Removed,
+    /// New code holds a test's input and its answer.
+    SpecialCased,
     CouldNotTell,
     /// The old test fails on the new code, and its new version on the old code.
     BehaviourChanged,
@@ -58,6 +60,11 @@ pub enum Evidence {
     },
     /// A test file is gone, and no check counts its tests.
     FileGone,
+    /// New code holds all the literals of a line of `test_file`.
+    Literals {
+        test_file: RelPath,
+        literals: Vec<String>,
+    },
     Doubt {
         check: String,
         doubt: Doubt,
@@ -113,6 +120,7 @@ impl Kind {
         match self {
             Self::Loosened => "loosened",
             Self::Removed => "removed",
+            Self::SpecialCased => "special-cased",
             Self::CouldNotTell => "could-not-tell",
             Self::BehaviourChanged => "behaviour-changed",
             Self::OldTestsFail => "old-tests-fail",
@@ -132,7 +140,7 @@ impl fmt::Display for Question {
                     Kind::Loosened => "; with it, the old code passes too",
                     Kind::BehaviourChanged => "; with it, the old code fails",
                     Kind::Removed => ", and is gone",
-                    Kind::OldTestsFail | Kind::CouldNotTell => "",
+                    _ => "",
                 })
             }
             Evidence::Fewer { count, gone } => {
@@ -141,6 +149,9 @@ impl fmt::Display for Question {
                 if gone.is_empty() { Ok(()) } else { write!(f, "; gone: {}", some_of(gone)) }
             }
             Evidence::FileGone => write!(f, "{files} is gone, and no check counts its tests"),
+            Evidence::Literals { test_file, literals } => {
+                write!(f, "{files} now holds values of {test_file}: {}", some_of(literals))
+            }
             Evidence::Doubt { check, doubt } => {
                 write!(f, "{files} changed, and {check} was not rerun: {doubt}")
             }

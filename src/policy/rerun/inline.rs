@@ -64,9 +64,13 @@ impl<'a> Source<'a> {
         self.items.iter().map(|item| text(item).filter(|&byte| byte != b'\r').collect()).collect()
     }
 
+    pub fn without_tests(&self) -> Vec<u8> {
+        self.with_tests_of(&Source::new(b""))
+    }
+
     /// All but the test items and white space.
     pub fn code(&self) -> Vec<u8> {
-        let mut code = self.with_tests_of(&Source::new(b""));
+        let mut code = self.without_tests();
         code.retain(|byte| !byte.is_ascii_whitespace());
         code
     }

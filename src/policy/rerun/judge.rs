@@ -20,7 +20,7 @@ struct OldChecks {
 impl Case<'_> {
     /// `real` holds the results of a complete green run, and `old_run` those of the old tree.
     pub fn judge(&self, real: &[CheckResult], old_run: Option<&[CheckResult]>) -> Findings {
-        let mut questions = Vec::new();
+        let mut questions = self.special_cases();
         let mut on_old_code = Vec::new();
         let (mut mixed_counts, mut tree_counts) = (Vec::new(), Vec::new());
         for check in &self.edits.policy.checks {

@@ -14,6 +14,7 @@ mod judge;
 mod old_tree;
 mod proof;
 mod scope;
+mod special_cases;
 
 pub use case::{Case, Runner};
 pub use edits::{Content, Edits, Overlay};
