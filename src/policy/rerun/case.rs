@@ -11,6 +11,8 @@ use crate::policy::{Check, CheckKind, CheckResult, Command, RelPath, Rerun, Stat
 const OTHER_MACHINES: [&str; 9] =
     ["docker", "docker-compose", "podman", "kubectl", "ssh", "ddev", "lando", "sail", "vagrant"];
 
+const TOOL_FOLDERS: [&str; 6] = ["bin", "script", "scripts", "tools", "ci", ".ci"];
+
 /// Runs checks in a copy of the project.
 pub trait Runner {
     /// Runs `check` on the new tree with `overlay` over it, after the checks of `set_up`.
@@ -46,7 +48,7 @@ impl<'a> Case<'a> {
     pub fn probe(&self, check: &Check) -> Result<Option<bool>, Doubt> {
         let passed = self.control(check)?;
         let may_run = self.permits(check, Mix::OldCode).is_ok();
-        Ok(may_run.then(|| self.notices(check, Mix::New, &self.all_sources(), &passed)))
+        Ok(may_run.then(|| self.notices(check, Mix::New, &self.all_sources(check), &passed)))
     }
 
     /// A pass or a failure.
@@ -122,13 +124,24 @@ impl<'a> Case<'a> {
         // A check need not load the changed files, so the others are tried next.
         loaded.count() == 0
             || self.notices(check, mix, if sources.is_empty() { &data } else { &sources }, result)
-            || self.notices(check, mix, &self.all_sources(), result)
+            || self.notices(check, mix, &self.all_sources(check), result)
     }
 
-    fn all_sources(&self) -> Vec<RelPath> {
-        let mut files = self.runner.files().to_vec();
-        files.retain(|path| canary::is_source(path) && self.edits.policy.guard(path).is_none());
-        files
+    /// The project's code, without what may start `check`: that runs from the copy in any case.
+    fn all_sources(&self, check: &Check) -> Vec<RelPath> {
+        let command = format!("{:?}", check.command);
+        let is_code = |path: &&RelPath| {
+            canary::is_source(path)
+                && self.edits.policy.guard(path).is_none()
+                && !command.contains(path.name())
+        };
+        let may_start_it = |path: &RelPath| {
+            let folder = path.parent().unwrap_or_default();
+            check.dir.starts_with(&folder) || TOOL_FOLDERS.contains(&folder.name())
+        };
+        let (outer, inner): (Vec<_>, Vec<_>) =
+            self.runner.files().iter().filter(is_code).cloned().partition(may_start_it);
+        if inner.is_empty() { outer } else { inner }
     }
 
     /// Whether `check` gives something other than `before` once `files` are broken.

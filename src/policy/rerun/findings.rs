@@ -135,10 +135,10 @@ impl fmt::Display for Question {
         match &self.evidence {
             Evidence::Failure { check, message } => {
                 let (subject, message) = (self.test.as_ref().unwrap_or(check), quoted(message));
-                write!(f, "{} fails without the change to {files} ({message})", quoted(subject))?;
+                write!(f, "{} fails with {files} as before ({message})", quoted(subject))?;
                 f.write_str(match self.kind {
-                    Kind::Loosened => "; with it, the old code passes too",
-                    Kind::BehaviourChanged => "; with it, the old code fails",
+                    Kind::Loosened => ", and now passes on the old code too",
+                    Kind::BehaviourChanged => ", and now fails on the old code",
                     Kind::Removed => ", and is gone",
                     _ => "",
                 })
