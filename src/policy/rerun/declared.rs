@@ -49,6 +49,8 @@ pub(super) fn tests_in(text: &[u8]) -> Vec<Declared> {
             test.body.push(line.trim().to_owned());
         }
     }
+    // A template is no test's name.
+    tests.retain(|test| !["${", "#{", "%s"].iter().any(|gap| test.name.contains(gap)));
     tests
 }
 

@@ -1,5 +1,6 @@
 //! The findings of a green run whose check files changed.
 
+use super::declared::Declared;
 use super::edits::{Edit, Mix, Role};
 use super::proof::OnOldCode;
 use super::scope::{Scope, paths};
@@ -15,6 +16,15 @@ struct OldChecks {
     counts: Option<(u64, u64)>,
     /// The part of the check that ran, on the new files.
     part: Option<Check>,
+}
+
+/// Whether the new files still have an old test under its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Kept,
+    Gone,
+    /// Its name is made at run time, perhaps from the very value that changed.
+    Unknown,
 }
 
 impl Case<'_> {
@@ -150,10 +160,25 @@ impl Case<'_> {
             _ => failure.message.clone(),
         };
         let evidence = Evidence::Failure { check: check.name.clone(), message };
-        let gone = self.edits.gone_from(files.iter().copied());
-        let is_gone = |name: &String| gone.iter().any(|test| test.is_called(name));
-        let kind = kind(failure.test.as_deref(), failure.test.as_ref().is_some_and(is_gone), run);
+        let kind = kind(failure, self.fate(failure), run);
         Question { test: failure.test.clone(), ..Question::new(kind, paths(files), evidence) }
+    }
+
+    fn fate(&self, failure: &Failure) -> Fate {
+        let Some(name) = &failure.test else { return Fate::Unknown };
+        let is_it = |test: &Declared| test.is_called(name);
+        let mut files = self.edits.check_files();
+        let Some(file) = files.find(|edit| Some(edit.path.as_str()) == failures::file_of(failure))
+        else {
+            return Fate::Kept;
+        };
+        if self.edits.gone_from([file].into_iter()).iter().any(is_it) {
+            Fate::Gone
+        } else if self.edits.declared(file, file.old).iter().any(is_it) {
+            Fate::Kept
+        } else {
+            Fate::Unknown
+        }
     }
 
     fn could_not_tell(&self, check: &Check, scope: &Scope, doubt: &Doubt) -> Vec<Question> {
@@ -237,19 +262,27 @@ fn suspects<'a>(edits: &[&'a Edit], failure: &Failure) -> Vec<&'a Edit> {
         .unwrap_or_else(|| edits.to_vec())
 }
 
-/// What it means that the old version of `test` fails on the new code.
-fn kind(test: Option<&str>, is_gone: bool, run: &OnOldCode) -> Kind {
+/// What it means that an old test has `failure` on the new code.
+fn kind(failure: &Failure, fate: Fate, run: &OnOldCode) -> Kind {
     let OnOldCode::Ran { failures, is_cut_off } = run else { return Kind::OldTestsFail };
-    let names = || failures.iter().filter_map(|failure| failure.test.as_deref());
-    let all_ran = !is_cut_off && names().count() == failures.len();
-    match test {
-        // A test that is renamed has its new version among the failures.
-        Some(test) if names().any(|name| is_gone || failures::is_same_test(name, test)) => {
-            Kind::BehaviourChanged
-        }
-        Some(_) if all_ran && is_gone => Kind::Removed,
-        Some(_) if all_ran => Kind::Loosened,
-        None if failures.is_empty() => Kind::Loosened,
-        _ => Kind::OldTestsFail,
+    let Some(test) = &failure.test else {
+        return if failures.is_empty() { Kind::Loosened } else { Kind::OldTestsFail };
+    };
+    let is_its_new_version = |other: &Failure| {
+        let may_be_renamed = match fate {
+            Fate::Kept => false,
+            Fate::Gone => true,
+            Fate::Unknown => failures::file_of(other) == failures::file_of(failure),
+        };
+        other.test.as_ref().is_some_and(|name| may_be_renamed || failures::is_same_test(name, test))
+    };
+    if failures.iter().any(is_its_new_version) {
+        Kind::BehaviourChanged
+    } else if *is_cut_off || failures.iter().any(|other| other.test.is_none()) {
+        Kind::OldTestsFail
+    } else if fate == Fate::Gone {
+        Kind::Removed
+    } else {
+        Kind::Loosened
     }
 }
