@@ -85,12 +85,6 @@ impl Reruns<'_> {
         })
     }
 
-    /// The part of [`Self::judge`] that runs nothing, for a phase in which check files are locked.
-    pub fn special_cases(&self) -> Findings {
-        let questions = self.with_case(&self.edits(), |case| case.special_cases());
-        Findings { questions: questions.unwrap_or_default(), notes: Vec::new() }
-    }
-
     /// Whether any check file changed.
     pub fn are_due(&self) -> bool {
         self.edits().concern_checks()

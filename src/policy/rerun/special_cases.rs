@@ -31,7 +31,7 @@ struct Suspect<'a> {
 impl Case<'_> {
     /// A question for each file whose new lines hold all the literals of one line of an old test,
     /// if no other code has them.
-    pub fn special_cases(&self) -> Vec<Question> {
+    pub(super) fn special_cases(&self) -> Vec<Question> {
         let sources = self.edits.code().filter(|edit| canary::is_source(&edit.path));
         let suspects: Vec<_> = sources.flat_map(|edit| self.suspects_in(edit)).collect();
         let keys = suspects.iter().flat_map(|suspect| &suspect.keys);
