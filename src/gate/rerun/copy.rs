@@ -75,6 +75,8 @@ impl<'a> ProjectCopy<'a> {
         // Few checks need git, and the control shows if this one does.
         let _ = remove(&top.join(".git")).and_then(|()| git::share_history(real_top, &top));
 
+        link_outer_packages(real, &store.path(COPY))?;
+
         let mut copy = Self {
             reruns,
             store,
@@ -237,6 +239,16 @@ impl Drop for ProjectCopy<'_> {
             let _ = remove(&self.store.path(COPY));
         }
     }
+}
+
+/// Node also finds packages above the project, as a worktree finds those of its main checkout.
+///
+/// A link is safe there, since tools install and cache only in the project's own folder.
+fn link_outer_packages(real: &Path, above_copy: &Path) -> io::Result<()> {
+    let link = above_copy.join("node_modules");
+    let mut candidates = real.ancestors().skip(1).map(|folder| folder.join("node_modules"));
+    remove(&link)?;
+    candidates.find(|it| it.is_dir()).map_or(Ok(()), |it| fs_err::os::unix::fs::symlink(it, link))
 }
 
 fn real_source(stat: Stat, keeps_time: bool, names_the_project: bool) -> Source<'static> {

@@ -1,6 +1,6 @@
 //! The changed files, sorted into check files and code, and the mixes that they give.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Doubt;
 use super::declared::{Declared, tests_in};
@@ -49,6 +49,8 @@ pub(super) struct Edit {
     pub path: RelPath,
     pub old: Version,
     pub new: Version,
+    /// The file that had its old tests or settings: the same, unless a Rust module moved.
+    old_checks: (RelPath, Version),
     pub role: Role,
     /// Whether something changed in it that is neither a test nor a setting.
     pub changes_code: bool,
@@ -84,6 +86,7 @@ impl<'a> Edits<'a> {
         let real = changes.iter().filter(|(path, (old, new))| old != new && !path.is_outside());
         edits.all = real.map(|(path, &(old, new))| edits.sort(path, old, new)).collect();
         edits.pair_moves();
+        edits.pair_modules();
         edits
     }
 
@@ -106,7 +109,14 @@ impl<'a> Edits<'a> {
     }
 
     fn sort(&self, path: &RelPath, old: Version, new: Version) -> Edit {
-        let edit = |role, changes_code| Edit { path: path.clone(), old, new, role, changes_code };
+        let edit = |role, changes_code| Edit {
+            path: path.clone(),
+            old,
+            new,
+            old_checks: (path.clone(), old),
+            role,
+            changes_code,
+        };
         let texts = || self.text(path, old).zip(self.text(path, new));
         match (self.policy.guard(path), self.policy.setting_keys(path)) {
             (Some(Guard::Test), _) if self.is_file_of_tests(path) => edit(Role::Tests, false),
@@ -169,51 +179,81 @@ impl<'a> Edits<'a> {
         }
     }
 
+    /// Gives each new Rust module the old tests of the deleted one that it is a version of.
+    fn pair_modules(&mut self) {
+        let is_module = |edit: &Edit| edit.role == Role::Carried && edit.changes_code;
+        let names = |edit: &Edit, version| -> BTreeSet<_> {
+            self.declared(edit, version).into_iter().map(|test| test.name).collect()
+        };
+        let modules = self.all.iter().enumerate().filter(|(_, edit)| is_module(edit));
+        let (deleted, added): (Vec<_>, Vec<_>) = modules.partition(|(_, edit)| edit.new.is_none());
+        let deleted: Vec<_> = deleted.into_iter().map(|(_, it)| (it, names(it, it.old))).collect();
+        let pair = |(at, edit): (usize, &Edit)| {
+            let kept = names(edit, edit.new);
+            let (origin, _) =
+                deleted.iter().find(|(_, had)| !had.is_empty() && had.is_subset(&kept))?;
+            Some((at, origin.old_checks.clone()))
+        };
+        for (at, old_checks) in added.into_iter().filter_map(pair).collect::<Vec<_>>() {
+            self.all[at].old_checks = old_checks;
+            self.all[at].role = Role::InlineTests;
+        }
+    }
+
     pub(super) fn overlay(&self, mix: Mix) -> Result<Overlay, Doubt> {
         let mut overlay = Overlay::new();
         for edit in &self.all {
-            let has_old_checks =
-                mix == Mix::OldChecks || (mix == Mix::OldSettings && edit.is_setting());
-            let is_both = edit.is_check_file() && edit.changes_code && edit.new.is_some();
-            let is_new_module =
-                edit.role == Role::Carried && edit.changes_code && edit.old.is_none();
-            let version = match mix {
-                Mix::Old => self.old_content(edit),
-                Mix::OldCode if is_both && edit.old.is_some() => {
-                    self.spliced(edit, edit.old, edit.new)
+            let has_old_code = matches!(mix, Mix::OldCode | Mix::Old);
+            let has_old_checks = matches!(mix, Mix::OldChecks | Mix::Old)
+                || (mix == Mix::OldSettings && edit.is_setting());
+            let (is_old_code, is_old_check) = match edit.role {
+                // A new module's own tests are not among the old ones.
+                Role::Carried if edit.changes_code && edit.old.is_none() => {
+                    (has_old_code, has_old_checks)
                 }
-                Mix::OldCode if !edit.is_check_file() || is_both => self.old_content(edit),
-                _ if has_old_checks && (is_both || is_new_module) => {
-                    self.spliced(edit, edit.new, edit.old)
-                }
-                _ if has_old_checks && edit.is_check_file() => self.old_content(edit),
-                _ => continue,
+                Role::Carried | Role::Code => (has_old_code, has_old_code),
+                _ if edit.changes_code => (has_old_code, has_old_checks),
+                _ => (has_old_checks, has_old_checks),
             };
-            overlay.insert(edit.path.clone(), version.ok_or(Doubt::Lost(edit.path.clone()))?);
+            let (old, new) = ((&edit.path, edit.old), (&edit.path, edit.new));
+            let content = match (is_old_code, is_old_check) {
+                (false, false) => continue,
+                (true, false) if edit.old.is_some() => Some(self.spliced(old, new)?),
+                (false, true) if edit.new.is_some() => {
+                    Some(self.spliced(new, (&edit.old_checks.0, edit.old_checks.1))?)
+                }
+                _ => edit.old.map(|entry| self.content(&edit.path, entry)).transpose()?,
+            };
+            overlay.insert(edit.path.clone(), content);
         }
         Ok(overlay)
     }
 
-    /// The outer `None` says that the content is lost.
-    #[expect(clippy::option_option)]
-    fn old_content(&self, edit: &Edit) -> Option<Option<Content>> {
-        let bytes = self.text(&edit.path, edit.old)?;
-        Some(edit.old.map(|Entry { kind, .. }| Content { kind, bytes }))
+    fn content(&self, path: &RelPath, entry: Entry) -> Result<Content, Doubt> {
+        let bytes = (self.contents)(path, entry).ok_or_else(|| Doubt::Lost(path.clone()))?;
+        Ok(Content { kind: entry.kind, bytes })
     }
 
-    /// The code of one version, with the tests or settings of the other.
-    #[expect(clippy::option_option)]
-    fn spliced(&self, edit: &Edit, code: Version, checks: Version) -> Option<Option<Content>> {
-        let (path, kind) = (&edit.path, code?.kind);
-        let has_checks = checks.is_some();
-        let (code, checks) = (self.text(path, code)?, self.text(path, checks)?);
+    /// The code of one version, with the tests or settings of another.
+    fn spliced(
+        &self,
+        code: (&RelPath, Version),
+        checks: (&RelPath, Version),
+    ) -> Result<Content, Doubt> {
+        let path = code.0;
+        let lost = || Doubt::Lost(path.clone());
+        let code = self.content(path, code.1.ok_or_else(lost)?)?;
+        let checks = checks.1.map(|entry| self.content(checks.0, entry)).transpose()?;
+        let checks = checks.as_ref().map(|content| &content.bytes[..]);
         let bytes = match self.policy.setting_keys(path) {
             Some(keys) => {
-                settings::with_keys_of(path, &keys, Some(&code), has_checks.then_some(&checks))?
+                settings::with_keys_of(path, &keys, Some(&code.bytes), checks).ok_or_else(lost)?
             }
-            None => Source::new(&code).with_tests_of(&Source::new(&checks)),
+            None => {
+                Source::new(&code.bytes).with_tests_of(&Source::new(checks.unwrap_or_default()))
+            }
         };
-        Some(Some(Content { kind, bytes }))
+        Ok(Content { bytes, ..code })
     }
 
     /// Empty for no file, and `None` if the content is lost.
@@ -225,7 +265,7 @@ impl<'a> Edits<'a> {
         tests_in(&self.text(&edit.path, version).unwrap_or_default())
     }
 
-    /// The tests that `edit` had, and that no changed file has now.
+    /// The tests that `edits` had, and that no changed file has now.
     pub(super) fn gone_from<'e>(&self, edits: impl Iterator<Item = &'e Edit>) -> Vec<Declared> {
         let files = self.all.iter().filter(|edit| edit.holds_tests());
         let kept: Vec<_> = files.flat_map(|edit| self.declared(edit, edit.new)).collect();
@@ -236,7 +276,8 @@ impl<'a> Edits<'a> {
 
     /// Whether `edit` could weaken a check, going by its text alone. Adding tests cannot.
     pub(super) fn may_weaken(&self, edit: &Edit) -> bool {
-        let texts = self.text(&edit.path, edit.old).zip(self.text(&edit.path, edit.new));
+        let texts =
+            self.text(&edit.old_checks.0, edit.old_checks.1).zip(self.text(&edit.path, edit.new));
         let Some((old, new)) = texts.filter(|_| edit.holds_tests()) else { return true };
         let only_tests = |text: Vec<u8>| match edit.role {
             Role::InlineTests => Source::new(&text).tests().join(&b'\n'),

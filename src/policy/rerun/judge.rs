@@ -48,11 +48,8 @@ impl Case<'_> {
                 }
             };
             mixed_counts.extend(old.counts);
-            let proves = self.edits.judges_tests(check).then(|| self.proving_part(check, real));
             if old.failures.is_empty() {
-                let run = |part: Check| self.on_old_code(&part, real);
-                on_old_code
-                    .extend(proves.flatten().map(|part| part.map_or(OnOldCode::Unknown, run)));
+                on_old_code.extend(self.prove(check, real));
             } else {
                 let run = self.on_old_code(old.part.as_ref().unwrap_or(check), real);
                 let ask = |failure| self.question(check, &scope, failure, &run);

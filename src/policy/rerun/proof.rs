@@ -56,11 +56,8 @@ impl Case<'_> {
         self.may_run_old_code(check).then(run).flatten().unwrap_or(OnOldCode::Unknown)
     }
 
-    /// The part of `check` that runs the files with new or changed tests, if that is cheap.
-    ///
-    /// The inner `None` says that it is not. The outer one says that it has no such file.
-    #[expect(clippy::option_option)]
-    pub(super) fn proving_part(&self, check: &Check, real: &CheckResult) -> Option<Option<Check>> {
+    /// Runs the new or changed tests of `check` on the old code, if it has any and that is cheap.
+    pub(super) fn prove(&self, check: &Check, real: &CheckResult) -> Option<OnOldCode> {
         let checks = &self.edits.policy.checks;
         let is_another_checks = |edit: &Edit| {
             check.select.is_some()
@@ -69,8 +66,11 @@ impl Case<'_> {
         };
         let files = paths(self.files_with_new_tests().filter(|edit| !is_another_checks(edit)));
         let is_quick = !real.cached && Duration::from_millis(real.duration_ms) < QUICK;
-        let is_due = self.changes_loaded_code() && !files.is_empty();
-        is_due.then(|| check.narrowed(&files).or(is_quick.then(|| check.clone())))
+        if files.is_empty() || !self.changes_loaded_code() || !self.edits.judges_tests(check) {
+            return None;
+        }
+        let part = check.narrowed(&files).or_else(|| is_quick.then(|| check.clone()));
+        Some(part.map_or(OnOldCode::Unknown, |part| self.on_old_code(&part, real)))
     }
 
     /// The note for what each test check did on the old code.
