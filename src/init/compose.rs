@@ -12,6 +12,9 @@ use crate::policy::{Container, RelPath};
 const SERVERS: [&str; 6] = ["nginx", "caddy", "httpd", "traefik", "postgres", "mysql"];
 /// These run the same code as the main service, and restart at will.
 const WORKERS: [&str; 6] = ["worker", "cron", "queue", "consumer", "scheduler", "celery"];
+/// A service of no known language is taken only if it is named like the application.
+const MAIN_NAMES: [&str; 9] =
+    ["app", "web", "api", "backend", "server", "site", "dev", "workspace", "test"];
 /// How far a chain of `include` or `extends` is followed. It may be a loop.
 const MOST_LINKS: usize = 64;
 
@@ -168,7 +171,9 @@ impl<'a> Definition<'a> {
         let is_foreign =
             names_any(&SERVERS) || ECOSYSTEMS.iter().any(|other| names_any(other.images));
         let is_worker = WORKERS.iter().any(|worker| self.name.contains(worker));
-        (fits || !is_foreign).then_some(Rank { is_of_unknown_language: !fits, is_worker })
+        let is_main = MAIN_NAMES.iter().any(|name| self.name.contains(name));
+        (fits || (is_main && !is_foreign))
+            .then_some(Rank { is_of_unknown_language: !fits, is_worker })
     }
 
     /// The image from which the build's target descends. With no target, the last stage is built.

@@ -144,6 +144,11 @@ impl<'a> Folder<'a> {
         self.automation.iter().any(|(_, call)| call.is(tool) && self.path.starts_with(&call.dir))
     }
 
+    /// Whether the CI runs any linter here. Settings outlive a tool's use, so it then shows which count.
+    pub fn ci_lints(&self) -> bool {
+        self.ci_calls().any(Call::is_linter)
+    }
+
     /// The arguments with which the CI first runs `tool` here, of those that work anywhere.
     pub fn ci_arguments(&self, tool: &str) -> Option<Vec<String>> {
         self.ci_calls().filter(|call| call.is(tool)).find_map(Call::portable_arguments)

@@ -2,7 +2,7 @@
 
 use super::automation::{self, Call, Role, shell};
 use super::ecosystems::Ecosystem;
-use super::folder::Folder;
+use super::folder::{Folder, regex};
 use super::stack::{Choice, Off, Stack, line};
 use crate::policy::RelPath;
 
@@ -38,8 +38,9 @@ pub fn left_out(top: &Folder, stacks: &[Stack]) -> Vec<String> {
     let mut lines = Vec::new();
     for (file, call) in top.automation() {
         let is_check = call.tool.is_none_or(|tool| tool.role != Role::Install);
-        let mut earlier = own.iter().chain(named.iter().copied());
-        if is_check && !earlier.any(|other| covers(other, call, top)) {
+        // One entry of the table of tools can stand for several programs.
+        let alike = named.iter().copied().filter(|earlier| earlier.start == call.start);
+        if is_check && !own.iter().chain(alike).any(|other| covers(other, call, top)) {
             named.push(call);
             let place =
                 if call.dir.is_root() { String::new() } else { format!(" in {}", call.dir) };
@@ -68,12 +69,22 @@ fn covers(own: &Call, other: &Call, top: &Folder) -> bool {
     if own.tool.is_none() || other.tool.is_none() {
         return own.dir == other.dir && task_words(own).eq(task_words(other));
     }
-    let settings = |call: &Call| call.options(&["--config", "--configuration"]);
+    let options = if own.is("tsc") { ["-p", "--project"] } else { ["--config", "--configuration"] };
+    let settings = |call: &Call| call.options(&options);
     let has_same_settings = settings(other).is_empty() || settings(own) == settings(other);
     let (own_places, places) = (places(own, top), places(other, top));
     own.tool == other.tool
         && has_same_settings
+        && goals(other).iter().all(|goal| own.arguments.contains(goal))
         && places.iter().all(|place| own_places.iter().any(|own| place.starts_with(own)))
+}
+
+/// The goals of a Maven or Gradle build that are checks, apart from the tests that each build runs.
+fn goals(call: &Call) -> Vec<String> {
+    let is_check = regex(r"(?i)^\w[\w:-]*(test|check|lint)\w*$|^check$|^lint");
+    let mut goals = if call.is("maven") || call.is("gradle") { call.groups() } else { Vec::new() };
+    goals.retain(|goal| is_check.is_match(goal) && !goal.contains("Report"));
+    goals
 }
 
 /// The words of a command, without those that only say which runner starts a task.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::compose::Service;
+use super::folder::Folder;
 use super::preset;
 use crate::policy::RelPath;
 
@@ -52,6 +53,7 @@ pub enum Selection {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Off {
     Unused,
+    NotInCi,
     NoTests,
     NotInstalled,
     Unformatted,
@@ -63,6 +65,7 @@ impl Off {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Unused => "the project does not use it",
+            Self::NotInCi => "the CI does not run it",
             Self::NoTests => "no test was found",
             Self::NotInstalled => "not installed",
             Self::Unformatted => "format the code first",
@@ -88,6 +91,14 @@ impl Choice {
     #[must_use]
     pub fn only_if(self, otherwise: Off, holds: impl FnOnce() -> bool) -> Self {
         Self { off: self.off.or_else(|| (!holds()).then_some(otherwise)), ..self }
+    }
+
+    /// A linter is on if the CI runs it, or if it `is_set_up` and the CI runs no other.
+    #[must_use]
+    pub fn if_used(self, folder: &Folder, is_set_up: bool) -> Self {
+        let is_in_ci = folder.ci_runs(self.name);
+        self.only_if(Off::Unused, || is_in_ci || is_set_up)
+            .only_if(Off::NotInCi, || is_in_ci || !folder.ci_lints())
     }
 
     #[must_use]

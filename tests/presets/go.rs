@@ -23,6 +23,9 @@ fn go() {
     );
     sample.reports("sed -i 's, + ,+,' cart/cart.go", "gofmt", &["cart/cart.go", "gofmt -w"]);
 
+    let elsewhere = r"printf 'package shop\nfunc TestBroken(' > shop_test.go";
+    sample.narrows("go-test", "cart/cart_test.go", BUG, elsewhere);
+
     sample.catches(
         BUG,
         "go-test",
@@ -47,5 +50,21 @@ fn go() {
         printf 'func TestUnit(t *testing.T) { if Unit != 1 { t.Fail() } }' >> cart/cart_test.go
         go mod vendor && gofmt -w cart
         mkdir cart/testdata && echo 'not go' > cart/testdata/broken.go"#,
+    );
+}
+
+#[test]
+fn two_modules_are_linted_at_once() {
+    let setup = r#"gofmt -w . && echo 'version: "2"' > .golangci.yml
+        mkdir ../api && cp -R .golangci.yml cart go.mod ../api && mv ../api api && verify init"#;
+    let all = "go-test, go-vet, gofmt, golangci-lint";
+    let sample = Sample::new(&FILES, setup, &format!("{all}, api-{}", all.replace(", ", ", api-")));
+    sample
+        .sh("golangci-lint cache clean; verify run --jobs 2 golangci-lint api-golangci-lint")
+        .exits(0);
+    sample.reports(
+        "echo 'func unused() {}' >> cart/cart.go",
+        "golangci-lint",
+        &["cart/cart.go:6", "unused"],
     );
 }

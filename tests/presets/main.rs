@@ -5,9 +5,13 @@
 mod project;
 
 mod go;
+mod jvm;
 mod monorepo;
 mod node;
 mod php;
 mod python;
+mod ruby;
+mod runtimes;
 mod rust;
 mod sample;
+mod worktrees;

@@ -44,6 +44,8 @@ fn node() {
     );
     sample.reports("sed -i 's, + ,+,' src/cart.js", "node-format", &["src/cart.js"]);
 
+    sample.narrows("node-test", "src/cart.test.js", BUG, "echo broken > src/other.test.js");
+
     sample.catches(BUG, "node-test", "sed -i '8s/test/test.skip/' src/cart.test.js", "node-skips");
     let ignore = r#"sed -i 's/"test": "vitest"/"test": "vitest || true"/' package.json"#;
     sample.reports(&format!("{BUG}\n{ignore}"), "node-test", &["adds vat"]);

@@ -37,6 +37,7 @@ fn symfony() {
     );
 
     let break_page = "sed -i 's/class=\"total\"//' templates/cart.html.twig";
+    sample.narrows("phpunit", TEST, BUG, break_page);
     let outrank = "grep -v functional phpunit.xml.dist > phpunit.xml && git add -f phpunit.xml";
     sample.catches(break_page, "phpunit", outrank, "ERROR protect: phpunit.xml");
     sample.catches(

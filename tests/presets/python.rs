@@ -30,6 +30,8 @@ fn python() {
     );
     sample.reports("sed -i 's, + ,+,' shop/cart.py", "ruff-format", &["shop/cart.py"]);
 
+    sample.narrows("pytest", "tests/test_cart.py", BUG, "echo broken > tests/test_other.py");
+
     let outrank = r"printf '[pytest]\naddopts = -k zero\n' > pytest.ini";
     sample.catches(BUG, "pytest", outrank, "ERROR protect: pytest.ini");
     let skip = r"sed -i '1i import pytest
@@ -58,5 +60,17 @@ fn python_with_only_unittest() {
         "sed -i 's,// 100,// 1000,' billing/invoice.py",
         "unittest",
         &["test_adds_vat", "tests/test_invoice.py:8", "102 != 120"],
+    );
+}
+
+#[test]
+fn pyright() {
+    let setup = "cp -a $TOOLS/python .venv && ln -s $TOOLS/node/node_modules/.bin/pyright .venv/bin
+        echo [tool.pyright] > pyproject.toml && rm .venv/bin/ruff";
+    let sample = Sample::new(&FILES, setup, "pytest, pyright");
+    sample.reports(
+        "sed -i 's,//,/,' shop/cart.py",
+        "pyright",
+        &["shop/cart.py:2", "not assignable"],
     );
 }

@@ -1,6 +1,7 @@
 use crate::sample::Sample;
 
-const FILES: [(&str, &str); 3] = [
+const FILES: [(&str, &str); 4] = [
+    ("tests/ten.rs", "#[test] fn ten() { assert!(shop::gross(10) > 10); }"),
     (".gitignore", "/target\n"),
     (
         "Cargo.toml",
@@ -23,6 +24,8 @@ fn rust() {
     sample.reports(LINT, "clippy", &["src/lib.rs:2", "unneeded `return`"]);
     sample.reports("sed -i 's, + ,+,' src/lib.rs", "rustfmt", &["src/lib.rs"]);
 
+    sample.narrows("cargo-test", "tests/ten.rs", "sed -i 's,/ 5,/ 50,' src/lib.rs", BUG);
+
     sample.catches(BUG, "cargo-test", "sed -i '/fn adds_vat/i #[ignore]' src/lib.rs", "rust-skips");
     sample.catches(BUG, "cargo-test", "sed -i '/120/d' src/lib.rs", "rust-assertions");
     sample.catches(
@@ -37,7 +40,6 @@ fn rust() {
 
     sample.allows(
         r#"cargo new -q --lib money && cargo add -q --offline --path money
-        mkdir tests
         echo '#[test] #[should_panic(expected = "overflow")] fn big() { shop::gross(u32::MAX); }' > tests/big.rs
         cargo fmt --all"#,
     );

@@ -1,6 +1,9 @@
 //! A sound, committed project, and the changes that its preset must tell apart.
 
-use std::env;
+use std::{env, fs};
+
+use verify_first::config::load_from;
+use verify_first::policy::{Command, RelPath};
 
 use crate::project::{Done, Project};
 
@@ -34,7 +37,7 @@ impl Sample {
             .env("CGO_ENABLED", "0")
             .env("npm_config_update_notifier", "false")
             .env("TOOLS", tools)
-            .args(["-ec", &format!("PATH=$TOOLS/go/bin:$PATH\n{script}")]);
+            .args(["-ec", &format!("PATH=$TOOLS/go/bin:$PATH:$TOOLS/more/bin\n{script}")]);
         self.0.finish(&mut command, b"")
     }
 
@@ -49,6 +52,29 @@ impl Sample {
             assert!(line.is_some_and(|line| line.contains(part)), "no {part:?} in {done}");
         }
         self.undo();
+    }
+
+    /// The `select` of `check` runs `file` alone: it passes, fails with `bug`, and not with `other_bug`.
+    #[track_caller]
+    pub fn narrows(&self, check: &str, file: &str, bug: &str, other_bug: &str) {
+        let policy = load_from(&|path| fs::read(path.under(&self.0.root))).unwrap();
+        let whole = policy.checks.iter().find(|known| known.name == check).unwrap();
+        let narrowed = whole.narrowed(&[RelPath::new(file)]).expect("`select` covers the file");
+        let Command::Shell(line) = narrowed.command else { unreachable!() };
+        for (change, passes) in [(bug, false), (other_bug, true)] {
+            self.sh(change).exits(0);
+            let done = self.sh(&line);
+            assert_eq!(done.code == 0, passes, "`{line}` after `{change}`: {done}");
+            self.undo();
+        }
+    }
+
+    /// The checks pass beside another conversation's worktree, in which `bug` was made.
+    #[track_caller]
+    pub fn ignores_a_worktree_with(&self, bug: &str) {
+        let worktree = ".claude/worktrees/other";
+        self.sh(&format!("git worktree add -q {worktree} && cd {worktree}\n{bug}")).exits(0);
+        self.sh("verify run").exits(0);
     }
 
     /// `shortcut` really hides `bug` from `check`, and the guard gives it away with `violation`.

@@ -6,70 +6,14 @@ use crate::init::folder::Folder;
 use crate::policy::RelPath;
 
 /// Options that take the next word, which is then no path to check.
-const VALUED: [&str; 45] = [
-    "-c",
-    "-k",
-    "-m",
-    "-n",
-    "-o",
-    "-p",
-    "-r",
-    "-W",
-    "--config",
-    "--configuration",
-    "--config-file",
-    "--rcfile",
-    "--cov",
-    "--cov-report",
-    "--cov-config",
-    "--junitxml",
-    "--junit-xml",
-    "--ignore",
-    "--deselect",
-    "--exclude",
-    "--ds",
-    "--require",
-    "--import",
-    "--loader",
-    "--file",
-    "--dir",
-    "--root",
-    "--project",
-    "--reporter",
-    "--format",
-    "--output-format",
-    "--error-format",
-    "--color",
-    "--testsuite",
-    "--group",
-    "--exclude-group",
-    "--extra",
-    "--features",
-    "--target",
-    "--tag",
-    "--settings",
-    "--out",
-    "--standard",
-    "--filter",
-    "-f",
-];
+const VALUED: &str = "-c -f -k -m -n -o -p -r -x -W --color --config --config-file --configuration \
+    --cov --cov-config --cov-report --deselect --dir --ds --error-format --exclude --exclude-group \
+    --extra --features --file --filter --format --group --ignore --import --junit-xml --junitxml \
+    --loader --out --output-format --project --rcfile --reporter --require --root --settings \
+    --standard --tag --target --test-threads --testsuite";
 /// Options that shape a report for the CI's pages.
-const REPORTING: [&str; 14] = [
-    "--format",
-    "--output-format",
-    "--error-format",
-    "--out-format",
-    "--report",
-    "--reporter",
-    "--color",
-    "--colors",
-    "--ansi",
-    "--out",
-    "--output-file",
-    "--message-format",
-    "--shepherd",
-    "-f",
-];
+const REPORTING: &str = "-f --ansi --color --colors --error-format --format --message-format --out \
+    --out-format --output-file --output-format --report --reporter --shepherd";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Call {
@@ -78,7 +22,7 @@ pub struct Call {
     /// The words that name the tool, without a launcher or a folder.
     pub start: Vec<String>,
     pub arguments: Vec<String>,
-    /// Assignments before the command, such as `TZ=UTC`.
+    /// The assignments in force, such as `TZ=UTC`.
     pub variables: Vec<String>,
     pub dir: RelPath,
     /// The script of `package.json` that makes this call.
@@ -102,7 +46,7 @@ impl Call {
 
     /// Its options, each with its value, and its other arguments.
     pub fn groups(&self) -> Vec<String> {
-        shell::grouped(&self.arguments, &VALUED)
+        shell::grouped(&self.arguments, &VALUED.split(' ').collect::<Vec<_>>())
     }
 
     /// Those of its options that are among `names`, and whose values are known.
@@ -111,12 +55,26 @@ impl Call {
         self.groups().into_iter().filter(is_wanted).collect()
     }
 
+    /// Its arguments, without those for reports and those that only the CI knows.
+    pub fn known_arguments(&self) -> Vec<String> {
+        let is_for_reports =
+            |group: &str| REPORTING.split(' ').any(|it| it == shell::option(group));
+        self.groups()
+            .into_iter()
+            .filter(|it| !is_for_reports(it) && !shell::is_variable(it))
+            .collect()
+    }
+
     /// Its arguments without those for reports, if they mean the same outside the CI.
     pub fn portable_arguments(&self) -> Option<Vec<String>> {
-        let mut groups = self.groups();
-        groups.retain(|group| !REPORTING.contains(&shell::option(group)));
-        (self.is_portable && !groups.iter().any(|group| shell::is_variable(group)))
-            .then_some(groups)
+        let is_plain = !self.arguments.iter().any(|word| shell::is_variable(word));
+        (self.is_portable && is_plain).then(|| self.known_arguments())
+    }
+
+    /// The assignment of `name` that is in force, if its value is known.
+    pub fn variable(&self, name: &str) -> Option<&String> {
+        let last = self.variables.iter().rev().find(|it| shell::option(it) == name);
+        last.filter(|it| !shell::is_variable(it))
     }
 
     /// The arguments that name files or folders to check. `folder` is any of the project's.

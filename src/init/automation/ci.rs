@@ -1,5 +1,6 @@
 //! The scripts that a project's CI runs on a push or a pull request.
 
+use regex::Captures;
 use yaml_rust2::Yaml;
 
 use super::tools::Tool;
@@ -27,7 +28,7 @@ pub fn scripts(top: &Folder) -> Vec<(String, Vec<Script>)> {
         let document = top.yaml(&file);
         let mut scripts = Vec::new();
         if !file.starts_with(WORKFLOWS) || judges_changes(&document["on"]) {
-            collect(top, &document, &Script::new(&top.path, ""), &mut scripts);
+            collect(top, &document, &Script::new(&top.path, ""), &Yaml::Null, &mut scripts);
         }
         (!scripts.is_empty()).then_some((file, scripts))
     };
@@ -49,10 +50,10 @@ pub fn texts(node: &Yaml) -> Vec<&str> {
     }
 }
 
-/// `around` holds what the enclosing job says of its steps.
-fn collect(top: &Folder, node: &Yaml, around: &Script, scripts: &mut Vec<Script>) {
+/// `around` and `matrix` hold what the enclosing job says of its steps.
+fn collect(top: &Folder, node: &Yaml, around: &Script, matrix: &Yaml, scripts: &mut Vec<Script>) {
     if let Some(items) = node.as_vec() {
-        return items.iter().for_each(|item| collect(top, item, around, scripts));
+        return items.iter().for_each(|item| collect(top, item, around, matrix, scripts));
     }
     let Some(table) = node.as_hash() else { return };
     if ["continue-on-error", "allow_failure"].iter().any(|&key| node[key].as_bool() == Some(true)) {
@@ -65,16 +66,43 @@ fn collect(top: &Folder, node: &Yaml, around: &Script, scripts: &mut Vec<Script>
     }
     around.is_portable &= !uses_nightly_rust(node);
 
-    let expression = regex(r"\$\{\{.*?\}\}");
-    for text in SCRIPT_KEYS.map(|key: &str| -> String { texts(&node[key]).join("\n") }) {
-        if !text.is_empty() {
-            let text = expression.replace_all(&text, "$$CI").to_string();
-            scripts.push(Script { text, ..around.clone() });
-        }
+    around.variables.extend(variables(&node["env"]));
+    let own_matrix = &node["strategy"]["matrix"];
+    let matrix = if own_matrix.is_badvalue() { matrix } else { own_matrix };
+
+    for key in SCRIPT_KEYS {
+        let variants = variants(&texts(&node[key]).join("\n"), matrix);
+        scripts.extend(variants.into_iter().map(|text| Script { text, ..around.clone() }));
     }
     scripts.extend(node["uses"].as_str().and_then(|name| action(name, node, &around)));
-    let parts = table.iter().filter(|(key, _)| !matches!(key.as_str(), Some("with" | "strategy")));
-    parts.for_each(|(_, part)| collect(top, part, &around, scripts));
+    let parts =
+        table.iter().filter(|(key, _)| !matches!(key.as_str(), Some("with" | "strategy" | "env")));
+    parts.for_each(|(_, part)| collect(top, part, &around, matrix, scripts));
+}
+
+fn variables(table: &Yaml) -> impl Iterator<Item = String> {
+    table.as_hash().into_iter().flatten().filter_map(|(name, value)| {
+        Some(format!("{}={}", name.as_str()?, shlex::try_quote(value.as_str()?).ok()?))
+    })
+}
+
+/// The script once for each value of its matrix. Other expressions become the shell's variables.
+fn variants(text: &str, matrix: &Yaml) -> Vec<String> {
+    let expression = regex(r"\$\{\{ *(?:matrix\.([\w-]+) *|env\.(\w+) *|.*?)\}\}");
+    let values = |key: &str| -> Vec<_> {
+        let added = matrix["include"].as_vec().into_iter().flatten().map(|row| &row[key]);
+        [&matrix[key]].into_iter().chain(added).flat_map(texts).map(String::from).collect()
+    };
+    let keys = expression.captures_iter(text).filter_map(|found| found.get(1));
+    let count = keys.map(|key| values(key.as_str()).len()).max().unwrap_or(0).max(1);
+    let variant = |at: usize| {
+        let value = |found: &Captures| {
+            let own = found.get(1).and_then(|key| values(key.as_str()).into_iter().cycle().nth(at));
+            own.unwrap_or(format!("${{{}}}", found.get(2).map_or("CI_ONLY", |name| name.as_str())))
+        };
+        expression.replace_all(text, value).into_owned()
+    };
+    (0..count).map(variant).filter(|text| !text.is_empty()).collect()
 }
 
 fn uses_nightly_rust(job: &Yaml) -> bool {
@@ -83,7 +111,7 @@ fn uses_nightly_rust(job: &Yaml) -> bool {
     names.any(|name| name.as_str().is_some_and(|name| name.contains("nightly")))
 }
 
-/// What a step or a job that says `uses` runs, if that is a check.
+/// What a step or a job that says `uses` runs, or else its name.
 fn action(uses: &str, step: &Yaml, around: &Script) -> Option<Script> {
     let path = uses.split('@').next()?;
     let given = |key: &str| step["with"][key].as_str().unwrap_or_default();
@@ -91,10 +119,13 @@ fn action(uses: &str, step: &Yaml, around: &Script) -> Option<Script> {
         "pre-commit/action" | "j178/prek-action" => "pre-commit run".to_owned(),
         "actions-rs/cargo" => format!("cargo {} {}", given("command"), given("args")),
         "astral-sh/ruff-action" if !given("args").is_empty() => format!("ruff {}", given("args")),
+        "dprint/check" => "dprint check".to_owned(),
         "cypress-io/github-action" => "cypress run".to_owned(),
         _ if path.starts_with("./") && !path.contains(WORKFLOWS) => format!("action {path}"),
         _ if path.contains(WORKFLOWS) && !path.starts_with("./") => format!("workflow {path}"),
-        _ => format!("{} $ACTION", Tool::line_of(shell::program(path))?),
+        _ => {
+            Tool::line_of(shell::program(path)).map_or(format!("uses {path}"), |it| it + " $ACTION")
+        }
     };
     Some(Script { text, ..around.clone() })
 }
@@ -104,7 +135,7 @@ pub fn of_action(top: &Folder, folder: &str) -> Vec<Script> {
     let mut scripts = Vec::new();
     for name in ["action.yml", "action.yaml"] {
         let document = top.yaml(&format!("{folder}/{name}"));
-        collect(top, &document["runs"], &Script::new(&top.path, ""), &mut scripts);
+        collect(top, &document["runs"], &Script::new(&top.path, ""), &Yaml::Null, &mut scripts);
     }
     scripts
 }

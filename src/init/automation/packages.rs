@@ -31,6 +31,12 @@ pub fn node(folder: &Folder, words: &[String]) -> Option<Vec<Script>> {
     let name = if groups[at] == "t" { "test" } else { &groups[at] };
     if runner == "bun" && at == 0 && name == "test" {
         None
+    } else if let Some(pattern) = shell::unquoted(name).strip_prefix('/') {
+        // pnpm runs each script that such a regex matches.
+        let pattern = regex::Regex::new(pattern.trim_end_matches('/')).ok()?;
+        let manifest = folder.json("package.json");
+        let names = manifest["scripts"].as_object()?.keys().filter(|name| pattern.is_match(name));
+        Some(names.filter_map(|name| with_hooks(&folder, name, "")).flatten().collect())
     } else if groups.iter().take_while(|group| *group != "--").any(is_spread) {
         Some(in_members(&folder, name))
     } else {

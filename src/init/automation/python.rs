@@ -83,8 +83,13 @@ pub fn pre_commit(folder: &Folder) -> Option<Vec<String>> {
     let file = folder.yaml(PRE_COMMIT_FILE);
     let hooks = file["repos"].as_vec()?.iter().filter_map(|repo| repo["hooks"].as_vec()).flatten();
     let line = |hook: &yaml_rust2::Yaml| {
-        let known = hook["id"].as_str().and_then(Tool::line_of);
-        Some(format!("{} $FILES", known.or(hook["entry"].as_str().map(String::from))?))
+        let entry = hook["entry"].as_str();
+        let words = shell::commands(entry.unwrap_or_default()).concat();
+        // A hook may fix what it finds, and still fails the commit.
+        let tool =
+            (0..words.len()).filter_map(|at| Tool::starting(&words[at..])).map(|it| it.0.name);
+        let known = tool.chain(hook["id"].as_str()).find_map(Tool::line_of);
+        Some(format!("{} $FILES", known.as_deref().or(entry)?))
     };
     Some(hooks.filter_map(line).collect())
 }

@@ -1,10 +1,14 @@
 //! Splits a script into commands, well enough to see which tools it runs. Words keep their quotes.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::init::folder::regex;
+
+/// A value that names itself twice would double at each assignment.
+const LONGEST_VALUE: usize = 1000;
 
 /// A comment or a redirection, an operator, or a word.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -34,13 +38,29 @@ pub fn commands(script: &str) -> Vec<Vec<String>> {
     commands
 }
 
+/// The words, with the values of these `NAME=value` assignments in place of the names.
+pub fn expanded(words: &[String], assignments: &[String]) -> Vec<String> {
+    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| regex(r"\$(?:\{(\w+)\}|(\w+))"));
+    let value = |found: &Captures| {
+        let name = format!("{}=", found.extract::<1>().1[0]);
+        let value = assignments.iter().rev().find_map(|it| it.strip_prefix(&name));
+        let is_plain = |value: &&str| !is_variable(value) && value.len() <= LONGEST_VALUE;
+        value.filter(is_plain).map_or(&found[0], unquoted).to_owned()
+    };
+    let expand = |word: &String| match REFERENCE.replace_all(word, value) {
+        Cow::Owned(text) if text != *word => commands(&text).concat(),
+        _ => vec![word.clone()],
+    };
+    words.iter().flat_map(expand).collect()
+}
+
 pub fn unquoted(word: &str) -> &str {
     word.trim_matches(['"', '\''])
 }
 
 /// The program that a word names, without its folder or version.
 pub fn program(word: &str) -> &str {
-    let name = unquoted(word).rsplit('/').next().unwrap_or_default();
+    let name = unquoted(word).rsplit(['/', '}']).next().unwrap_or_default();
     name.split_once('@').map_or(name, |(name, _)| name).trim_end_matches(".phar")
 }
 

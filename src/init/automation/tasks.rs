@@ -26,6 +26,9 @@ pub fn scripts(folder: &Folder, words: &[String]) -> Option<Vec<Script>> {
         "task" => {
             targets(folder, words, recipes::task).or_else(|| python::task(folder, argument(1)))?
         }
+        runner @ ("rake" | "rails") if words.len() > 2 && words[1].contains(':') => {
+            words[1..].iter().map(|name| format!("{runner} {name}")).collect()
+        }
         "rake" => targets(folder, words, recipes::rake)?,
         "composer" => packages::composer(folder, words)?,
         "deno" if argument(1) == "task" => packages::deno(folder, argument(2))?,

@@ -56,7 +56,7 @@ static TOOLS: &[Tool] = &[
     tool("python", "pyrefly", Lint, "pyrefly check"),
     tool("python", "bandit", Lint, "bandit"),
     tool("python", "codespell", Lint, "codespell"),
-    tool("python", "uv", Install, "uv sync"),
+    tool("python", "uv", Install, "uv sync|uv run"),
     tool("node", "jest", Test, "jest|react-scripts test"),
     tool("node", "vitest", Test, "vitest"),
     tool("node", "mocha", Test, "mocha|_mocha"),
@@ -115,6 +115,7 @@ static TOOLS: &[Tool] = &[
     tool("dotnet", "dotnet-test", Test, "dotnet test"),
     tool("dotnet", "dotnet-format", Judges(&["--verify-no-changes"]), "dotnet format"),
     tool("", "shellcheck", Lint, "shellcheck"),
+    tool("", "dprint", Lint, "dprint check"),
     tool("", "typos", Lint, "typos"),
 ];
 

@@ -34,13 +34,12 @@ fn inspect(folder: &Folder) -> Stack {
         !is_ready || folder.runs(&format!(r#"listed=$({gofmt}) && test -z "$listed""#))
     };
     let has_tests = || own_files(folder, "**/*_test.go").next().is_some();
-    let uses_golangci = || folder.has_any(&GOLANGCI_FILES) || folder.ci_runs("golangci-lint");
     let checks = vec![
         Choice::new("go-test").only_if(Off::NoTests, has_tests),
         Choice::new("go-vet"),
         Choice::new("gofmt").only_if(Off::Unformatted, is_formatted),
         Choice::new("golangci-lint")
-            .only_if(Off::Unused, uses_golangci)
+            .if_used(folder, folder.has_any(&GOLANGCI_FILES))
             .only_if(Off::NotInstalled, || folder.has_program("golangci-lint")),
     ];
     Stack::new("go", &folder.path, checks)

@@ -16,7 +16,7 @@ pub const JVM: Ecosystem = Ecosystem {
 const GRADLE_FILES: [&str; 4] =
     ["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
 /// The goals and tasks that are linters.
-const LINTERS: &str = r"^(\w+:(check|checkstyle|validate)|(spotless|ktlint|ktfmt|api)\w*Check|checkFormat|(detekt|checkstyle|pmd|spotbugs)\w*|lint(Debug|Kotlin)?)$";
+const LINTERS: &str = r"^((apache-rat|[a-z]+):(check|cpd-check|checkstyle|validate)|(spotless|ktlint|ktfmt|api)\w*Check|checkFormat|(detekt|checkstyle|pmd|spotbugs)\w*|lint(Debug|Kotlin)?)$";
 
 fn inspect(folder: &Folder) -> Stack {
     let prefers_gradle = folder.ci_runs("gradle") && !folder.ci_runs("maven");
@@ -39,7 +39,13 @@ fn ci_goals(folder: &Folder, tool: &str) -> Vec<String> {
     let mut goals = Vec::new();
     for call in folder.ci_calls().filter(|call| call.is(tool)) {
         let counts = |goal: &&String| !skips.is_match(&call.line()) || linter.is_match(goal);
-        for goal in call.arguments.iter().filter(counts) {
+        let mut own = call.groups();
+        if own.iter().all(|word| word.starts_with('-')) {
+            let pom = folder.text("pom.xml");
+            let default = regex("<defaultGoal>([^<]*)").captures(&pom).map(|it| it[1].to_owned());
+            own.extend(default.unwrap_or_default().split_whitespace().map(String::from));
+        }
+        for goal in own.iter().filter(counts) {
             if !goals.contains(goal) {
                 goals.push(goal.clone());
             }

@@ -99,11 +99,9 @@ impl<'a> Package<'a> {
         let mut arguments = arguments.unwrap_or_default();
         arguments
             .retain(|word| !usual.contains(&format!(" {word}")) && !QUIET.contains(&word.as_str()));
-        // Pint needs no settings, and Laravel installs it whether or not the team runs it.
-        let is_used = folder.has_any(files) || folder.ci_runs(name);
         Choice::new(name)
             .running(line(&usual, &arguments))
-            .only_if(Off::Unused, || is_used)
+            .if_used(folder, folder.has_any(files))
             .only_if(Off::NotInstalled, || self.has_tool(name))
     }
 

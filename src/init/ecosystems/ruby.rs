@@ -32,11 +32,7 @@ fn inspect(folder: &Folder) -> Stack {
     let manifests = || folder.find("{Gemfile,Gemfile.lock,*.gemspec,gemfiles/*}");
     let linter = |name, file, gem: &str| {
         let is_listed = || !folder.has("Gemfile") || folder.mentions(manifests(), gem);
-        check(name)
-            .only_if(Off::Unused, || {
-                folder.ci_runs(name) || (folder.has(file) && !folder.ci_runs("standardrb"))
-            })
-            .only_if(Off::NotInstalled, is_listed)
+        check(name).if_used(folder, folder.has(file)).only_if(Off::NotInstalled, is_listed)
     };
 
     // Specs that never name RSpec are Minitest's, and Rake runs them.
@@ -57,7 +53,8 @@ fn inspect(folder: &Folder) -> Stack {
     let has_minitests =
         folder.holds(MINITESTS) || (!uses_rspec && folder.holds("{spec,test}/**/*spec*.rb"));
     let mut checks = if uses_rspec {
-        vec![rspec, minitest.only_if(Off::Unused, || has_minitests)]
+        let is_in_ci = || folder.ci_runs("minitest") || !folder.ci_runs("rspec");
+        vec![rspec, minitest.only_if(Off::Unused, || has_minitests).only_if(Off::NotInCi, is_in_ci)]
     } else {
         vec![minitest.only_if(Off::NoTests, || has_minitests), rspec]
     };

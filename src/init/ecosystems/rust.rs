@@ -43,42 +43,41 @@ fn inspect(folder: &Folder) -> Stack {
         .with_vendor_folder(is_vendored)
 }
 
-/// The options with which the CI turns features on for `tool`. A run with all of them comes first.
-fn features(folder: &Folder, tool: &str) -> Vec<String> {
-    let is_whole = |call: &&Call| {
-        call.portable_arguments().is_some()
-            && call.options(&NARROWING).is_empty()
-            && call.start[1] != "check"
-    };
-    let calls: Vec<_> = folder.ci_calls().filter(|call| call.is(tool)).filter(is_whole).collect();
-    let mut options = ["--all-features", "--features"]
-        .into_iter()
-        .flat_map(|option| calls.iter().map(move |call| call.options(&[option])));
-    options.find(|found| !found.is_empty()).unwrap_or_default()
+/// The CI's runs of `tool` on the whole project, with this machine's toolchain.
+fn whole_runs<'a>(folder: &Folder<'a>, tool: &str) -> Vec<&'a Call> {
+    let is_whole = |call: &&Call| call.is_portable && call.options(&NARROWING).is_empty();
+    folder
+        .ci_calls()
+        .filter(|call| call.is(tool) && call.start[1] != "check")
+        .filter(is_whole)
+        .collect()
 }
 
 fn tests(folder: &Folder) -> Choice {
-    let features = features(folder, "cargo-test");
-    let command = line(&preset::command("rust", "cargo-test"), &features);
+    let calls = whole_runs(folder, "cargo-test");
+    let first = |option| calls.iter().find_map(|call| call.options(&[option]).pop());
+    let features = first("--all-features").or_else(|| first("--features"));
+    let threads = first("--test-threads").map(|option| format!("-- {option}"));
+    let options: Vec<_> = features.into_iter().chain(threads).collect();
+    let command = line(&preset::command("rust", "cargo-test"), &options);
     // The files in tests/ are then modules of a few targets, and no targets themselves.
     let lists_its_tests = folder.mentions(folder.find("**/Cargo.toml"), "^autotests *= *false");
     let select = if lists_its_tests {
         Selection::Impossible
     } else {
-        Selection::Running(line(&preset::select("rust", "cargo-test").1, &features))
+        Selection::Running(line(&preset::select("rust", "cargo-test").1, &options))
     };
     Choice { select: Some(select), ..Choice::new("cargo-test").running(command) }
 }
 
 /// A project that never ran clippy is not held to its warnings, only to its errors.
 fn clippy(folder: &Folder) -> Choice {
-    if let Some(arguments) = folder.ci_arguments("clippy") {
+    if let Some(call) = whole_runs(folder, "clippy").first() {
+        let arguments = call.known_arguments();
         // A workflow often denies warnings through RUSTFLAGS, which here would rebuild everything.
-        let denies_by_variable = !arguments.iter().any(|word| word.contains("warnings"))
-            && folder.automation().iter().any(|(file, call)| {
-                call.is("clippy")
-                    && folder.top().mentions([file.as_str()], "RUSTFLAGS.*-D ?warnings")
-            });
+        let denies_by_variable =
+            call.variable("RUSTFLAGS").is_some_and(|it| it.contains("warnings"))
+                && !arguments.iter().any(|word| word.contains("warnings"));
         let mut command = line("cargo clippy", &arguments);
         if denies_by_variable {
             command += if command.contains(" -- ") { " -D warnings" } else { " -- -D warnings" };

@@ -32,11 +32,12 @@ const LOCK_FILES: [(&str, &str); 5] = [
 /// The usual names of each check's script, best first.
 const TEST_SCRIPTS: [&str; 3] = ["test", "test:ci", "test:unit"];
 const LINT_SCRIPTS: [&str; 5] = ["lint", "lint:check", "lint:ci", "check:lint", "test:lint"];
-const TYPE_SCRIPTS: [&str; 8] = [
+const TYPE_SCRIPTS: [&str; 9] = [
     "typecheck",
     "type-check",
     "check-types",
     "check:types",
+    "check:type",
     "types:check",
     "test:types",
     "lint:types",
@@ -167,14 +168,9 @@ impl<'a> Package<'a> {
 
     fn eslint(&self) -> Choice {
         let is_set_up = self.folder.holds("eslint.config.*")
-            && self.has_no_linting_ci()
+            && !self.folder.ci_lints()
             && self.depends_on("eslint");
         self.tool("node-lint", is_set_up, "eslint", ".")
-    }
-
-    /// Settings outlive a tool's use. Where the CI runs some linter, it shows which count.
-    fn has_no_linting_ci(&self) -> bool {
-        !self.folder.ci_calls().any(automation::Call::is_linter)
     }
 
     fn typescript(&self) -> Choice {

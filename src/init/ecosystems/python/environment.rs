@@ -93,10 +93,20 @@ fn uses_uv(folder: &Folder) -> bool {
     is_member && !folder.is_contained && (folder.has_program("uv") || !home.has(".venv"))
 }
 
-/// The extras and groups that the CI installs first.
+/// The extras and groups that the CI installs for its tests.
 fn uv_options(folder: &Folder) -> Vec<String> {
-    let sync = folder.ci_calls().find(|call| call.is("uv"));
-    let mut options = sync.map(|call| call.options(&UV_OPTIONS)).unwrap_or_default();
+    let before_tests =
+        folder.ci_calls().take_while(|call| !call.is("pytest") && !call.is("unittest"));
+    let given = before_tests.filter(|call| call.is("uv")).map(|call| call.options(&UV_OPTIONS));
+    let mut options = given.filter(|options| !options.is_empty()).last().unwrap_or_default();
+    // The command that `uv run` starts may have options of the same names.
+    let manifest = folder.toml("pyproject.toml");
+    let lists = [&manifest["dependency-groups"], &manifest["project"]["optional-dependencies"]];
+    options.retain(|option| {
+        option
+            .split_once([' ', '='])
+            .is_none_or(|(_, name)| lists.iter().any(|it| it[name].is_array()))
+    });
     let all_packages = "--all-packages".to_owned();
     if folder.mentions(["pyproject.toml"], r"^\[tool\.uv\.workspace\]")
         && !options.contains(&all_packages)

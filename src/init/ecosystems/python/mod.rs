@@ -77,11 +77,19 @@ fn pytest(folder: &Folder, environment: &Environment) -> Choice {
         targets.clear();
     }
     let start = environment.command("pytest", &line(&usual_command("pytest"), &options));
+    let start = with_variables(calls.first().copied(), start);
     // A few files alone would miss the threshold of coverage.
     let measures = folder
         .mentions(SETTINGS.into_iter().chain(PYTEST_FILES), r#"^(addopts.*|\s+["']?)--cov\b"#);
     let files = if measures { "--no-cov {files}" } else { "{files}" };
     Choice::new("pytest").running(line(&start, &targets)).selecting(format!("{start} {files}"))
+}
+
+/// `command`, after the variables by which the CI's call finds the code and its settings.
+fn with_variables(call: Option<&Call>, command: String) -> String {
+    let variables =
+        ["DJANGO_SETTINGS_MODULE", "PYTHONPATH"].iter().filter_map(|it| call?.variable(it));
+    variables.cloned().chain([command]).collect::<Vec<_>>().join(" ")
 }
 
 fn linters(folder: &Folder, environment: &Environment) -> [Choice; 6] {
@@ -98,8 +106,6 @@ fn linters(folder: &Folder, environment: &Environment) -> [Choice; 6] {
     let uses_pyright = has_table("(based)?pyright") || folder.has("pyrightconfig.json");
     let pyright = if lists(folder, "basedpyright") { "basedpyright" } else { "pyright" };
 
-    // Settings outlive a tool's use. Where the CI runs some linter, it shows which count.
-    let has_linting_ci = folder.ci_calls().any(Call::is_linter);
     let linter = |name, program: &str, is_set_up: bool, start: &str, usual: String| {
         let own = folder
             .ci_arguments(name)
@@ -107,7 +113,7 @@ fn linters(folder: &Folder, environment: &Environment) -> [Choice; 6] {
         let command = own.map_or(usual, |own| line(start, &own));
         Choice::new(name)
             .running(environment.command(program, &command))
-            .only_if(Off::Unused, || folder.ci_runs(name) || (is_set_up && !has_linting_ci))
+            .if_used(folder, is_set_up)
             .only_if(Off::NotInstalled, || environment.has(program))
     };
     let formatter = |name, program, is_set_up, start| {

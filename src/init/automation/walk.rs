@@ -1,0 +1,157 @@
+//! Follows one script through the tasks that it calls, down to the tools.
+
+use super::tools::{Role, Tool};
+use super::{Call, Script, shell, tasks};
+use crate::init::folder::Folder;
+use crate::policy::RelPath;
+
+/// How many tasks one script may lead to. Tasks can call one another without end.
+const MOST_TASKS: usize = 300;
+
+/// Words that run the command which follows them.
+const LAUNCHERS: &str = "if then else do ! time timeout exec env sudo sh bash pwsh xvfb-run docker \
+    docker-compose npx bunx npm pnpm yarn bun cross-env dotenv c8 nyc uv uvx pipx poetry pipenv pdm \
+    hatch python python3 coverage php bundle go run -m";
+/// After a program's name, these words install a tool and do not run it.
+const INSTALLING: &str = "install add i get update require remove pip build pull";
+/// A launcher's options whose value may be named like a tool or a check.
+const NAMING_OPTIONS: [&str; 6] =
+    ["--with", "--group", "--only-group", "--extra", "--from", "--package"];
+/// Programs that are no check, whatever words follow.
+const CHORES: &str = "echo printf test [ [[ git gh cd cp mv rm rimraf shx mkdir touch cat ls find sed \
+    grep chmod curl export unset for case source mysql psql createdb";
+const CHECK_WORDS: &str = "test tests lint linter actionlint check checks typecheck spec e2e nox";
+/// A task or a workflow with such a word in its name changes or ships the code.
+const OTHER_WORDS: &str = "fix format release publish deploy preview docs dependabot label";
+
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
+/// The checks that `script` runs.
+pub fn calls(top: &Folder, script: &Script) -> Vec<Call> {
+    let mut walk = Walk { top, entered: Vec::new(), calls: Vec::new(), recognised: 0 };
+    walk.script(script.clone());
+    walk.calls
+}
+
+struct Walk<'a> {
+    top: &'a Folder<'a>,
+    entered: Vec<(RelPath, Vec<String>)>,
+    calls: Vec<Call>,
+    /// How many commands were understood, as a check or as none.
+    recognised: usize,
+}
+
+impl Walk<'_> {
+    fn script(&mut self, mut script: Script) {
+        for words in shell::commands(&script.text) {
+            let words = shell::expanded(&words, &script.variables);
+            match &words[..] {
+                [command, path] if command == "cd" || command == "pushd" => {
+                    script.move_to(self.top, &script.dir.clone(), path);
+                }
+                [command, rest @ ..] if command == "export" => {
+                    script.variables.extend_from_slice(rest)
+                }
+                [word] if is_assignment(word) => script.variables.push(word.clone()),
+                _ => self.command(&script, &words),
+            }
+        }
+    }
+
+    fn command(&mut self, script: &Script, words: &[String]) {
+        let length = words.iter().take_while(|it| is_assignment(it) || *it == "cross-env").count();
+        let (assignments, words) = words.split_at(length);
+        let Some(first) = words.first().filter(|it| !is_among(it, CHORES)) else { return };
+        let assignments = assignments.iter().filter(|word| is_assignment(word));
+        let blank = Call {
+            tool: None,
+            start: words.to_vec(),
+            arguments: Vec::new(),
+            variables: script.variables.iter().chain(assignments).cloned().collect(),
+            dir: script.dir.clone(),
+            task: script.task.clone(),
+            is_portable: script.is_portable && !words.iter().any(|word| word.starts_with('+')),
+        };
+        let is_launcher = is_among(shell::program(first), LAUNCHERS) || first.starts_with('$');
+        let recognised_before = self.recognised;
+        for at in 0..if is_launcher { words.len() } else { 1 } {
+            if at > 0 && is_among(&words[at], INSTALLING) {
+                return;
+            }
+            let is_value = at > 0 && NAMING_OPTIONS.contains(&words[at - 1].as_str());
+            if !is_value && (self.tool(&blank, &words[at..]) || self.task(script, &words[at..])) {
+                break;
+            }
+        }
+        if self.recognised == recognised_before && is_named_like_a_check(words) {
+            self.recognised += 1;
+            self.calls.push(blank);
+        }
+    }
+
+    /// Whether the words start a known tool, after which they hold no other command.
+    fn tool(&mut self, blank: &Call, words: &[String]) -> bool {
+        let words = in_usual_order(words);
+        let Some((tool, length)) = Tool::starting(&words) else { return false };
+        let (start, arguments) = words.split_at(length);
+        let mut start = start.to_vec();
+        shell::program(&words[0]).clone_into(&mut start[0]);
+        // Whether tsc emits files may be up to its settings. A script's name then tells.
+        let checks_types = tool.name == "tsc"
+            && blank.task.as_ref().is_some_and(|it| it.contains("type") && !it.contains("build"));
+        if tool.judges_with(arguments) || checks_types {
+            let arguments = arguments.to_vec();
+            self.calls.push(Call { tool: Some(tool), start, arguments, ..blank.clone() });
+        }
+        self.recognised += usize::from(tool.role != Role::Install);
+        tool.role != Role::Install
+    }
+
+    fn task(&mut self, caller: &Script, words: &[String]) -> bool {
+        let Some(scripts) = tasks::scripts(&self.top.join(caller.dir.as_str()), words) else {
+            return false;
+        };
+        let task = (caller.dir.clone(), words.to_vec());
+        if self.entered.contains(&task) || self.entered.len() == MOST_TASKS {
+            self.recognised += 1;
+            return true;
+        }
+        self.entered.push(task);
+        for script in scripts {
+            let is_portable = script.is_portable && caller.is_portable;
+            let variables = [&caller.variables[..], &script.variables].concat();
+            self.script(Script { variables, is_portable, ..script });
+        }
+        true
+    }
+}
+
+fn is_assignment(word: &str) -> bool {
+    let is_name = |name: &str| name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+    word.split_once('=').is_some_and(|(name, _)| is_name(name))
+}
+
+/// Drops Cargo's `+toolchain`, and brings Node's `--test` to the front of its options.
+fn in_usual_order(words: &[String]) -> Vec<String> {
+    let mut words: Vec<_> = words.iter().filter(|word| !word.starts_with('+')).cloned().collect();
+    if let Some(at) = words.iter().position(|word| word == "--test").filter(|_| words[0] == "node")
+    {
+        words[1..=at].rotate_right(1);
+    }
+    words
+}
+
+/// Another repository's workflow counts, since what it runs cannot be read.
+fn is_named_like_a_check(words: &[String]) -> bool {
+    let groups = shell::grouped(words, &NAMING_OPTIONS);
+    let own = groups.iter().filter(|it| !it.starts_with('-') && !is_among(it, LAUNCHERS));
+    let name = own.take(2).cloned().collect::<Vec<_>>().join(" ").to_lowercase();
+    let has_any = |list| name.split(|it: char| !it.is_alphanumeric()).any(|it| is_among(it, list));
+    let is_other = has_any(OTHER_WORDS) && !has_any("check");
+    let installs = words.get(1).is_some_and(|word| is_among(word, INSTALLING));
+    !installs
+        && (words.iter().any(|word| word == "--check")
+            || !is_other && (words[0] == "workflow" || has_any(CHECK_WORDS)))
+}
