@@ -70,6 +70,9 @@ pub fn attempt(
     let silent_runner = may_be_silent.then(|| launch::runner(&step.command_line(), held)).flatten();
     let mut junit = report.map(|report| report.read(site));
     move_under(&top, &mut output);
+    if let Some(complaint) = checkouts::complaint(&output.failures) {
+        return Err(complaint);
+    }
     if let Some(Junit::Read(report)) = &mut junit {
         move_under(&top, report);
     }

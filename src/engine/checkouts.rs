@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::policy::Failure;
 use crate::state::{replace_file, work_folder};
 use crate::tree::git::{checkout_around, common_folder};
 
@@ -41,6 +42,14 @@ pub fn environment(root: &Path, dir: &Path, own: &Variables) -> io::Result<Varia
     Ok(variables)
 }
 
+/// Why a failure says nothing of this checkout: each file that it names lies in other worktrees.
+pub fn complaint(failures: &[Failure]) -> Option<String> {
+    let mut files = failures.iter().filter_map(|failure| failure.file.as_ref()).peekable();
+    (files.peek().is_some() && files.all(|file| Path::new(file).starts_with(WORKTREES))).then(
+        || format!("it failed on another checkout; exclude {WORKTREES} in the tool's own settings"),
+    )
+}
+
 fn holds_a_folder(folder: &Path) -> bool {
     entries(folder).any(|entry| entry.is_dir())
 }
@@ -58,7 +67,7 @@ fn write_ignore_file(worktrees: &Path) -> io::Result<()> {
 
 /// For Jest, Vitest, ESLint and other Node programs, which read no nested `.gitignore`.
 fn write_preload(root: &Path) -> io::Result<PathBuf> {
-    let file = work_folder(root, "")?.join("hide-worktrees");
+    let file = work_folder(root, "empty")?.with_file_name("hide-worktrees");
     if !std::fs::read(&file).is_ok_and(|text| text == NODE_PRELOAD.as_bytes()) {
         replace_file(&file, NODE_PRELOAD.as_bytes())?;
     }

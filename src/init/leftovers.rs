@@ -69,7 +69,11 @@ fn covers(own: &Call, other: &Call, top: &Folder) -> bool {
     if own.tool.is_none() || other.tool.is_none() {
         return own.dir == other.dir && task_words(own).eq(task_words(other));
     }
-    let options = if own.is("tsc") { ["-p", "--project"] } else { ["--config", "--configuration"] };
+    let options = match own.tool.map(|tool| tool.name) {
+        Some("tsc") => ["-p", "--project"],
+        Some("pytest") => ["-c", "-o"],
+        _ => ["--config", "--configuration"],
+    };
     let settings = |call: &Call| call.options(&options);
     let has_same_settings = settings(other).is_empty() || settings(own) == settings(other);
     let (own_places, places) = (places(own, top), places(other, top));
@@ -83,6 +87,10 @@ fn covers(own: &Call, other: &Call, top: &Folder) -> bool {
 fn goals(call: &Call) -> Vec<String> {
     let is_check = regex(r"(?i)^\w[\w:-]*(test|check|lint)\w*$|^check$|^lint");
     let mut goals = if call.is("maven") || call.is("gradle") { call.groups() } else { Vec::new() };
+    // Gradle's `build` runs `check`.
+    for goal in goals.iter_mut().filter(|goal| *goal == "build") {
+        "check".clone_into(goal);
+    }
     goals.retain(|goal| is_check.is_match(goal) && !goal.contains("Report"));
     goals
 }
@@ -103,9 +111,8 @@ fn places(call: &Call, top: &Folder) -> Vec<RelPath> {
 
 /// The call as one short line, without the words that stand for what only the CI knows.
 fn short(call: &Call) -> String {
-    let line = call.line();
-    let words = line.split_whitespace().filter(|word| !shell::is_variable(word));
-    let text = words.collect::<Vec<_>>().join(" ").replace(char::is_control, " ");
+    let words = call.start.iter().chain(&call.arguments).filter(|word| !shell::is_variable(word));
+    let text = words.cloned().collect::<Vec<_>>().join(" ").replace(char::is_control, " ");
     match text.char_indices().nth(LONGEST_LINE) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text,

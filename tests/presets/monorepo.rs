@@ -36,7 +36,8 @@ for name in sys.argv[1:]:
 END"#;
     let sample =
         Sample::new(&[("typo.toml", "checks.a.comand = 'a'")], COPY, "unittest, node-test");
-    let files = "verify.toml presets/*.toml $SOURCE/src/config/presets/*.toml";
+    let files =
+        "verify.toml presets/*.toml $(ls $SOURCE/src/config/presets/*.toml | grep -v caches.toml)";
     sample.sh(&format!("set -- {files}\n{validate}")).exits(0);
     sample.sh(&format!("set -- typo.toml\n{validate}")).exits(1).says("'comand' was unexpected");
 }

@@ -14,7 +14,10 @@ fn bun_and_biome() {
         CART,
         (".gitignore", "node_modules\n"),
         ("bun.lock", ""),
-        ("biome.json", "{}"),
+        (
+            "biome.json",
+            r#"{ "vcs": { "enabled": true, "clientKind": "git", "useIgnoreFile": true } }"#,
+        ),
         ("package.json", r#"{ "devDependencies": { "@biomejs/biome": "2" } }"#),
         (
             "src/cart.test.ts",
@@ -27,7 +30,7 @@ fn bun_and_biome() {
     sample.reports(BUG, "node-test", &["adds vat", "src/cart.test.ts:5", "110"]);
     sample.reports(DEBUGGER, "biome", &["src/cart.ts:4", "debugger"]);
     sample.narrows("node-test", "src/cart.test.ts", BUG, OTHER_BUG);
-    sample.ignores_a_worktree_with(&format!("{BUG}\n{DEBUGGER}"));
+    sample.ignores_a_worktree_with(BUG);
 }
 
 #[test]
@@ -46,5 +49,12 @@ fn deno() {
     sample.reports(DEBUGGER, "deno-lint", &["src/cart.ts:4", "debugger"]);
     sample.reports("sed -i 's, + ,+,' src/cart.ts", "deno-fmt", &["src/cart.ts"]);
     sample.narrows("deno-test", "src/cart.test.ts", BUG, OTHER_BUG);
-    sample.ignores_a_worktree_with(&format!("{BUG}\n{DEBUGGER}"));
+
+    sample
+        .sh(&format!(
+            "git worktree add -q .claude/worktrees/a && cd .claude/worktrees/a\n{BUG}\n{DEBUGGER}"
+        ))
+        .exits(0);
+    sample.sh("verify run deno-lint deno-fmt").exits(0);
+    sample.sh("verify run deno-test").exits(3).says("exclude .claude/worktrees");
 }

@@ -25,7 +25,7 @@ fn python_tools_keep_to_their_checkout() {
     sample
         .sh(&format!("{active}\ncd .claude/worktrees/other && verify run ruff"))
         .exits(1)
-        .says("F401");
+        .says("src/cart.py:1");
     sample.sh(&format!("{active}\n{SECOND}\nverify run pytest")).exits(0);
     sample
         .sh(&format!("{active}\ncd ../second && {BUG}\nverify run pytest"))

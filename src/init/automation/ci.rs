@@ -121,8 +121,10 @@ fn action(uses: &str, step: &Yaml, around: &Script) -> Option<Script> {
         "astral-sh/ruff-action" if !given("args").is_empty() => format!("ruff {}", given("args")),
         "dprint/check" => "dprint check".to_owned(),
         "cypress-io/github-action" => "cypress run".to_owned(),
-        _ if path.starts_with("./") && !path.contains(WORKFLOWS) => format!("action {path}"),
-        _ if path.contains(WORKFLOWS) && !path.starts_with("./") => format!("workflow {path}"),
+        _ if path.contains("php-cs-fixer") => format!("php-cs-fixer {}", given("args")),
+        // The project's own workflows are read in their turn.
+        _ if path.starts_with("./") => format!("action {path}"),
+        _ if path.contains(WORKFLOWS) => format!("workflow {path}"),
         _ => {
             Tool::line_of(shell::program(path)).map_or(format!("uses {path}"), |it| it + " $ACTION")
         }

@@ -78,7 +78,7 @@ pub fn task(folder: &Folder, name: &str) -> Option<Vec<String>> {
     Some(lines.iter().map(|line| default_arguments.replace_all(line, "$1").into_owned()).collect())
 }
 
-/// A hook gets the changed files, so its arguments are not those of a whole run.
+/// Most hooks get the changed files, so their arguments are not those of a whole run.
 pub fn pre_commit(folder: &Folder) -> Option<Vec<String>> {
     let file = folder.yaml(PRE_COMMIT_FILE);
     let hooks = file["repos"].as_vec()?.iter().filter_map(|repo| repo["hooks"].as_vec()).flatten();
@@ -88,6 +88,12 @@ pub fn pre_commit(folder: &Folder) -> Option<Vec<String>> {
         // A hook may fix what it finds, and still fails the commit.
         let tool =
             (0..words.len()).filter_map(|at| Tool::starting(&words[at..])).map(|it| it.0.name);
+        if hook["pass_filenames"].as_bool() == Some(false)
+            && entry.is_some()
+            && !words.contains(&"--fix".to_owned())
+        {
+            return entry.map(String::from);
+        }
         let known = tool.chain(hook["id"].as_str()).find_map(Tool::line_of);
         Some(format!("{} $FILES", known.as_deref().or(entry)?))
     };

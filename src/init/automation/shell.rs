@@ -13,9 +13,9 @@ const LONGEST_VALUE: usize = 1000;
 /// A comment or a redirection, an operator, or a word.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     regex(
-        r#"(?x) \#[^\n]* | [0-9&]?[<>]+&?\ *[^\s;&|]*
+        r#"(?x) \#[^\n]* | [0-9&]?[<>]+&?\ *[^\s;&|(]+
         | (?<operator> && | \|\| | [;|&\n()] )
-        | (?<word> (?: \$\([^)]*\) | `[^`]*` | \\. | '[^']*' | "(?:\\.|[^"\\])*" | [^\s'"\\;&|()<>] )+ )"#,
+        | (?<word> (?: [$<]\((?:[^()]|\([^()]*\))*\) | `[^`]*` | \\. | '[^']*' | "(?:\\.|[^"\\])*" | [^\s'"\\;&|()<>] )+ )"#,
     )
 });
 
@@ -61,12 +61,21 @@ pub fn unquoted(word: &str) -> &str {
 /// The program that a word names, without its folder or version.
 pub fn program(word: &str) -> &str {
     let name = unquoted(word).rsplit(['/', '}']).next().unwrap_or_default();
-    name.split_once('@').map_or(name, |(name, _)| name).trim_end_matches(".phar")
+    let name = name.split_once('@').map_or(name, |(name, _)| name);
+    let bare =
+        [".phar", ".mjs"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
+    ["php", "python"]
+        .into_iter()
+        .find(|runtime| {
+            bare.strip_prefix(runtime)
+                .is_some_and(|rest| !rest.starts_with(|it: char| it.is_alphabetic() || it == '-'))
+        })
+        .unwrap_or(bare)
 }
 
 /// Whether only a running shell, or the CI, knows the word's value.
 pub fn is_variable(word: &str) -> bool {
-    word.contains(['$', '`'])
+    word.contains(['$', '`']) || word.starts_with("<(")
 }
 
 /// The values of these options, written as `--name value` or as `--name=value`.

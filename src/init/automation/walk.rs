@@ -8,10 +8,12 @@ use crate::policy::RelPath;
 /// How many tasks one script may lead to. Tasks can call one another without end.
 const MOST_TASKS: usize = 300;
 
-/// Words that run the command which follows them.
-const LAUNCHERS: &str = "if then else do ! time timeout exec env sudo sh bash pwsh xvfb-run docker \
-    docker-compose npx bunx npm pnpm yarn bun cross-env dotenv c8 nyc uv uvx pipx poetry pipenv pdm \
-    hatch python python3 coverage php bundle go run -m";
+/// Words of the shell that may stand before a command.
+const KEYWORDS: &str = "if elif then else do ! time exec cross-env";
+/// Programs that run the command which follows them.
+const LAUNCHERS: &str = "timeout composer env sudo sh bash pwsh xvfb-run docker \
+    docker-compose npx bunx npm pnpm yarn bun dotenv c8 nyc uv uvx pipx poetry pipenv pdm \
+    hatch python python3 coverage php bundle go run exec -m";
 /// After a program's name, these words install a tool and do not run it.
 const INSTALLING: &str = "install add i get update require remove pip build pull";
 /// A launcher's options whose value may be named like a tool or a check.
@@ -19,10 +21,10 @@ const NAMING_OPTIONS: [&str; 6] =
     ["--with", "--group", "--only-group", "--extra", "--from", "--package"];
 /// Programs that are no check, whatever words follow.
 const CHORES: &str = "echo printf test [ [[ git gh cd cp mv rm rimraf shx mkdir touch cat ls find sed \
-    grep chmod curl export unset for case source mysql psql createdb";
+    grep jq chmod curl export unset for case source mysql psql createdb";
 const CHECK_WORDS: &str = "test tests lint linter actionlint check checks typecheck spec e2e nox";
 /// A task or a workflow with such a word in its name changes or ships the code.
-const OTHER_WORDS: &str = "fix format release publish deploy preview docs dependabot label";
+const OTHER_WORDS: &str = "fix format release publish deploy preview docs dependabot label results";
 
 fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|known| known == word)
@@ -52,7 +54,15 @@ impl Walk<'_> {
                     script.move_to(self.top, &script.dir.clone(), path);
                 }
                 [command, rest @ ..] if command == "export" => {
-                    script.variables.extend_from_slice(rest)
+                    script.variables.extend_from_slice(rest);
+                }
+                [shell, .., option, inner]
+                    if is_among(shell, "sh bash nix-shell") && is_among(option, "-c --run") =>
+                {
+                    self.script(Script {
+                        text: shell::unquoted(inner).to_owned(),
+                        ..script.clone()
+                    });
                 }
                 [word] if is_assignment(word) => script.variables.push(word.clone()),
                 _ => self.command(&script, &words),
@@ -61,7 +71,8 @@ impl Walk<'_> {
     }
 
     fn command(&mut self, script: &Script, words: &[String]) {
-        let length = words.iter().take_while(|it| is_assignment(it) || *it == "cross-env").count();
+        let length =
+            words.iter().take_while(|it| is_assignment(it) || is_among(it, KEYWORDS)).count();
         let (assignments, words) = words.split_at(length);
         let Some(first) = words.first().filter(|it| !is_among(it, CHORES)) else { return };
         let assignments = assignments.iter().filter(|word| is_assignment(word));
@@ -152,6 +163,8 @@ fn is_named_like_a_check(words: &[String]) -> bool {
     let is_other = has_any(OTHER_WORDS) && !has_any("check");
     let installs = words.get(1).is_some_and(|word| is_among(word, INSTALLING));
     !installs
+        && !words[0].starts_with("$(")
+        && words[0] != "action"
         && (words.iter().any(|word| word == "--check")
             || !is_other && (words[0] == "workflow" || has_any(CHECK_WORDS)))
 }

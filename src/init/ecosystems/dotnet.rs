@@ -30,12 +30,8 @@ fn inspect(folder: &Folder) -> Stack {
     };
     let test_projects: Vec<_> = folder.find(PROJECTS).filter(is_test).collect();
     let targets = solution(folder).map_or_else(|| test_projects.clone(), |file| vec![file]);
-    let is_found_unnamed =
-        folder.find("*.{sln,slnx,csproj,fsproj,vbproj,proj}").eq(targets.iter().copied());
-    let named = |target: &str| match shlex::try_quote(target) {
-        Ok(word) if !is_found_unnamed => vec![word.into_owned()],
-        _ => Vec::new(),
-    };
+    // Unnamed, the target would turn ambiguous as soon as a second one lay beside it.
+    let named = |target: &str| Vec::from_iter(shlex::try_quote(target).map(String::from));
     // The newer platform takes no bare path, and each framework has a filter of its own there.
     let has_new_platform = folder.mentions(["global.json"], r"Microsoft\.Testing\.Platform");
     let filter = folder
@@ -46,7 +42,7 @@ fn inspect(folder: &Folder) -> Stack {
     let run = |target: &&str| {
         let option = if target.ends_with("proj") { "--project" } else { "--solution" };
         let mut words = named(target);
-        if has_new_platform && !words.is_empty() {
+        if has_new_platform {
             words.insert(0, option.to_owned());
         }
         line("dotnet test", &[words, filter.clone()].concat())

@@ -106,6 +106,7 @@ fn a_service_that_cannot_run_this_code_is_not_chosen() {
     for compose in [
         "services: { app: { image: node, volumes: ['./public:/app', 'code:/code'] } }",
         "services: { app: { image: 'php:8', volumes: ['.:/app'] } }",
+        "services: { android: { build: tools, volumes: ['.:/repo'] } }",
         "services: [",
     ] {
         init(&[JEST, ("compose.yaml", compose)]).exits(0).never_says("container");

@@ -115,3 +115,44 @@ fn a_jvm_build_runs_the_cis_linters_and_never_installs() {
         .says("fast_command = \"./mvnw --batch-mode test\"")
         .says("select.command = \"./mvnw --batch-mode test -Dtest={names:,}");
 }
+
+#[test]
+fn values_of_the_matrix_the_job_and_the_script_are_filled_in() {
+    let workflow = r#"on: push
+jobs:
+  a:
+    env: { DJANGO_SETTINGS_MODULE: site.test }
+    strategy: { matrix: { task: [pytest], include: [{ task: sh lint.sh }] } }
+    steps: [{ run: "${{ matrix.task }}" }]"#;
+    let script =
+        "BIN=venv/bin/\nexport FILES='src tests'\n${BIN}mypy $FILES\nnix-shell --run 'pylint src'";
+    init(
+        &[&PYTHON[..], &[POETRY, (".github/workflows/ci.yml", workflow), ("lint.sh", script)]]
+            .concat(),
+    )
+    .says("\"DJANGO_SETTINGS_MODULE=site.test poetry run python3 -m pytest\"")
+    .says("mypy --no-pretty src tests\"")
+    .says("\"poetry run pylint src\"");
+}
+
+#[test]
+fn a_linter_that_the_ci_passes_over_is_off_and_named() {
+    with_ci("mypy src", &[&PYTHON[..], &[POETRY, ("ruff.toml", "")]].concat())
+        .says("not ruff (the CI does not run it)");
+}
+
+#[test]
+fn a_process_substitution_is_no_argument() {
+    with_ci("npx xo <(cat a)", &[JEST]).never_says("[checks.xo]").says("#   `xo");
+}
+
+#[test]
+fn a_goal_that_the_build_does_not_run_is_named() {
+    let files = [
+        ("pom.xml", "<defaultGoal>test pmd:check</defaultGoal>"),
+        ("src/test/java/ATest.java", ""),
+    ];
+    with_ci("mvn -B; mvn failsafe:integration-test", &files)
+        .says("\"mvn --batch-mode test pmd:check\"")
+        .says("#   `mvn failsafe:integration-test`");
+}

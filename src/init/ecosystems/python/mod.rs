@@ -3,8 +3,9 @@ mod environment;
 use super::Ecosystem;
 use crate::init::automation::Call;
 use crate::init::folder::Folder;
-use crate::init::preset;
 use crate::init::stack::{Choice, Off, Selection, Stack, line};
+use crate::init::{is_aside, preset};
+use crate::policy::RelPath;
 use environment::{Environment, OWN_ENVIRONMENT};
 
 pub const PYTHON: Ecosystem = Ecosystem {
@@ -161,32 +162,30 @@ fn uses_unittest(folder: &Folder) -> bool {
 }
 
 fn unittest(folder: &Folder, environment: &Environment) -> Choice {
-    let check =
-        |command: &str| Choice::new("unittest").running(environment.command("django", command));
     let ci = folder.ci_calls().find(|call| call.is("unittest"));
-    let manage = folder.find("{.,*}/manage.py").min_by_key(|file| file.len());
+    let start = |command: &str| with_variables(ci, environment.command("django", command));
+    let check = |command: &str| Choice::new("unittest").running(start(command));
+    let scripts = folder.find("{.,*}/manage.py").filter(|file| !is_aside(&RelPath::new(file)));
+    let manage = scripts.min_by_key(|file| file.len());
     if let Some(Ok(script)) = manage.map(shlex::try_quote) {
         let settings = ci.map(|call| call.options(&["--settings"])).unwrap_or_default();
-        let start = line(&format!("python3 {script} test --noinput"), &settings);
+        let tests = line(&format!("python3 {script} test --noinput"), &settings);
         // Django looks for tests from the current folder, and not from that of its script.
         let place = script.replace("manage.py", "").replace("''", "");
         let all =
-            if manage == Some("manage.py") { start.clone() } else { format!("{start} {place}") };
-        return check(&all).selecting(environment.command("django", &format!("{start} {{dirs}}")));
+            if manage == Some("manage.py") { tests.clone() } else { format!("{tests} {place}") };
+        return check(&all).selecting(start(&format!("{tests} {{dirs}}")));
     }
-    let own = ci.and_then(|call| {
-        Some(line(
-            &format!("python3 -m {}", call.start.join(" ").replace("django-admin", "django")),
-            &call.portable_arguments()?,
-        ))
+    let own = ci.map(|call| {
+        let module = call.start.join(" ").replace("django-admin", "django");
+        line(&format!("python3 -m {module}"), &call.known_arguments())
     });
     // Discovery does not enter a folder that is no package.
     let loose =
         folder.first(&["tests", "test"]).filter(|it| !folder.has(&format!("{it}/__init__.py")));
     match own.or(loose.map(|start| format!("python3 -m unittest discover -s {start}"))) {
         Some(command) => Choice { select: Some(Selection::Impossible), ..check(&command) },
-        None => check(&usual_command("unittest"))
-            .selecting(environment.command("django", "python3 -m unittest {files}")),
+        None => check(&usual_command("unittest")).selecting(start("python3 -m unittest {files}")),
     }
 }
 
