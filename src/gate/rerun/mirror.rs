@@ -61,7 +61,7 @@ impl Mirror {
     /// The time may lie a few seconds ahead, which spares waiting for the clock.
     pub fn advance_time(&mut self) {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-        self.time = if self.is_empty() { now } else { self.time.max(now) + 1 };
+        self.time = self.time.max(now) + 1;
     }
 
     /// Makes `path` hold `source`. The folder above it must have been put first.

@@ -49,7 +49,12 @@ pub(super) fn is_prose(path: &RelPath) -> bool {
     PROSE.contains(&ending(path)) || is_notice
 }
 
-/// What stands in for `path`.
+/// What no tool can parse, not even one for PHP.
+pub(super) fn nonsense() -> Content {
+    Content { kind: EntryKind::File, bytes: format!("{WORD} <?php (((\n").into() }
+}
+
+/// What stands in for `path` where tests load it.
 ///
 /// A JavaScript module is linked before it runs, so it needs the exports that `original` has.
 pub(super) fn in_place_of(path: &RelPath, original: impl FnOnce() -> Vec<u8>) -> Content {
@@ -60,7 +65,7 @@ pub(super) fn in_place_of(path: &RelPath, original: impl FnOnce() -> Vec<u8>) ->
             [line.as_bytes(), shebang.unwrap_or_default(), &original].concat()
         }
         Some(line) => line.into(),
-        None => format!("{WORD}\n").into(),
+        None => return nonsense(),
     };
     Content { kind: EntryKind::File, bytes }
 }

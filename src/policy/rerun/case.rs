@@ -147,6 +147,7 @@ impl<'a> Case<'a> {
     /// Whether `check` gives something other than `before` once `files` are broken.
     fn notices(&self, check: &Check, mix: Mix, files: &[RelPath], before: &CheckResult) -> bool {
         let Ok(mut overlay) = self.edits.overlay(mix) else { return false };
+        let is_test = check.kind == CheckKind::Test;
         let mut broken = Vec::new();
         for path in files {
             let original = match overlay.get(path) {
@@ -155,7 +156,9 @@ impl<'a> Case<'a> {
                 None => None,
             };
             let original = || original.unwrap_or_else(|| self.runner.read(path));
-            overlay.insert(path.clone(), Some(canary::in_place_of(path, original)));
+            let content =
+                if is_test { canary::in_place_of(path, original) } else { canary::nonsense() };
+            overlay.insert(path.clone(), Some(content));
             broken.push(path);
         }
         if broken.is_empty() {
@@ -165,7 +168,7 @@ impl<'a> Case<'a> {
         self.run_with(&once, mix, &overlay).is_ok_and(|after| {
             // In `lint && test`, the linter fails on the copy's files, whichever the tests load.
             let must_print =
-                before.tests_run.is_some() && broken.into_iter().all(canary::is_script);
+                is_test && before.tests_run.is_some() && broken.into_iter().all(canary::is_script);
             self.runner.printed(&after, canary::WORD)
                 || (!must_print && after.reason != before.reason)
         })

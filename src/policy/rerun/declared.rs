@@ -15,7 +15,7 @@ static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
 
 /// An attribute that makes the next function a test.
 static MARK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\s*(?:#?\[|@|/?\*+\s*@)(?:\w+::)*(?:\w*[tT]est|Fact|Theory)\b")
+    Regex::new(r"^\s*(?:#?\[|@|/?\*+\s*@)(?:\w+::)*(?:\w*[tT]est|Fact|Theory)(?:$|[\s(\]])")
         .expect("it is valid")
 });
 
@@ -37,7 +37,8 @@ pub(super) fn tests_in(text: &[u8]) -> Vec<Declared> {
     for line in String::from_utf8_lossy(text).lines().filter(|line| !line.trim().is_empty()) {
         let indent = line.len() - line.trim_start().len();
         is_marked |= MARK.is_match(line);
-        let found = if is_marked { &FUNCTION } else { &DECLARATION }.captures(line);
+        let marked = is_marked.then(|| FUNCTION.captures(line)).flatten();
+        let found = marked.or_else(|| DECLARATION.captures(line));
         if let Some(name) = found.and_then(|found| found.iter().skip(1).flatten().next()) {
             tests.push(Declared { name: name.as_str().to_owned(), body: Vec::new() });
             open_at = Some(indent);
@@ -73,6 +74,7 @@ mod tests {
     fn each_ecosystem_declares_tests_in_its_own_way() {
         for (text, name) in [
             ("def helper():\n    pass\nasync def test_a(x):\n    pass", "test_a"),
+            ("@pytest.mark.slow\ndef test_a():\n    function = 1", "test_a"),
             ("func (s *Suite) TestA(t *testing.T) {\n}", "TestA"),
             ("describe('x', () => {\n  it.only(\"reads days\", () => {", "reads days"),
             ("  it 'adds up' do\n  end", "adds up"),
