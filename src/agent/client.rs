@@ -17,6 +17,8 @@ pub struct Client {
     pub first_start: &'static str,
     /// Whether it takes a `/goal`.
     pub has_goal: bool,
+    /// The file that gives it the command `/verify-accept`.
+    pub(super) accept_command: Option<&'static str>,
     /// Files and folders which show that a project is worked on with it.
     pub(super) signs: &'static [&'static str],
     /// The variable that marks the agent's shell.

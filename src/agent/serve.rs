@@ -3,13 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::briefing::briefing;
+use super::stop_message::BLOCK_START;
 use super::{Call, Caller, Event, Hook, Reply, Tool, Typed, shell, stop_message, verdict};
-use crate::gate::{
-    Action, CallEnd, Gate, Result, RunOptions, Running, Script, StopRequest, TaskEnd, ToolCall,
-    Visit,
-};
-use crate::policy::{Pattern, PatternSet, Phase, Policy, RelPath};
-use crate::report::words::count;
+use crate::gate::{Action, Conversation, Gate, Result, RunOptions, Script, StopRequest, ToolCall};
+use crate::policy::{AgentName, Phase, Policy, name_some};
+use crate::report::status::headline;
 
 /// What the process knows apart from the hook.
 #[derive(Debug)]
@@ -20,48 +18,59 @@ pub struct Setting {
 }
 
 pub fn serve(gate: &Gate, hook: &Hook, setting: Setting) -> Result<Reply> {
-    let mut visit = gate.visit(&hook.session, &hook.cwd, hook.home.as_deref(), hook.has_past)?;
+    let mut conversation =
+        gate.conversation(&hook.session, &hook.cwd, hook.home.as_deref(), hook.has_past)?;
     let reply = match &hook.event {
-        Event::SessionStart => brief(&mut visit, hook)?,
-        Event::SessionEnd => visit.end().map(|()| Reply::Nothing)?,
-        Event::Prompt { is_automatic: true, .. } => Reply::Nothing,
-        Event::Prompt { .. } => visit.human_prompt().map(|()| Reply::Nothing)?,
-        Event::TaskEnded { call_id } => {
-            visit.task_ended(TaskEnd { call_id: call_id.as_deref(), output: None }, &hook.cwd)?;
+        Event::SessionStart => brief(&mut conversation, hook)?,
+        Event::SessionEnd => conversation.end().map(|()| Reply::Nothing)?,
+        Event::Prompt { text, is_automatic }
+            if *is_automatic || text.trim_start().starts_with(BLOCK_START) =>
+        {
             Reply::Nothing
+        }
+        Event::Prompt { text, .. } => conversation.prompt(text).map(|()| Reply::Nothing)?,
+        Event::TaskEnded { call_id } => {
+            conversation.task_ended(call_id.as_deref()).map(|()| Reply::Nothing)?
         }
         Event::CallBegins(call) => {
-            match visit.begin_call(tool_call(call, &script(call, hook, &setting)))? {
-                Some(why) => Reply::Deny(format!(
+            let refusal =
+                conversation.begin_call(tool_call(call, &script(call, hook, &setting)))?;
+            refusal.map_or(Reply::Nothing, |why| {
+                Reply::Deny(format!(
                     "{why}. If that cannot work, run `verify escalate \"why\"` and stop."
-                )),
-                None => Reply::Nothing,
-            }
+                ))
+            })
         }
-        Event::CallEnds(call) => {
-            let script = script(call, hook, &setting);
-            visit.end_call(tool_call(call, &script), call_end(call), &hook.cwd)?;
-            Reply::Nothing
+        Event::CallEnds(call) => conversation
+            .end_call(tool_call(call, &script(call, hook, &setting)))
+            .map(|()| Reply::Nothing)?,
+        Event::SettingsChanged { file, ends_gate } => {
+            guard_settings(&mut conversation, file, *ends_gate)?
         }
-        Event::SettingsChanged { file, ends_gate } => guard_settings(&mut visit, file, *ends_gate)?,
-        Event::VerifierBegins => visit.begin_review().map(|()| Reply::Nothing)?,
+        Event::VerifierBegins => conversation.verifier_begins().map(|()| Reply::Nothing)?,
         Event::VerifierEnds { answer, was_blocked } => {
-            record_verdict(&mut visit, answer, *was_blocked)?
+            record_verdict(&mut conversation, hook.agent, answer, *was_blocked)?
         }
-        Event::Typed(typed) => Reply::Done(obey(gate, typed, &hook.cwd)?),
-        &Event::Stop { agents_running, tasks_running, was_blocked, blocks_in_a_row, .. } => {
+        Event::Typed(typed) => Reply::Done(match obey(gate, typed, hook) {
+            Ok(said) => format!("verify: {said}"),
+            Err(error) => format!("verify: {error}"),
+        }),
+        Event::Stop { agents_running, tasks_running, was_blocked, blocks_in_a_row, scheduled } => {
             let request = StopRequest {
+                agent: hook.agent,
                 options: setting.options,
                 until_green: setting.until_green,
-                running: Running { subagent: agents_running, shell: tasks_running },
-                blocks_in_a_row,
-                was_blocked,
+                agents_running: *agents_running,
+                tasks_running: *tasks_running,
+                blocks_in_a_row: *blocks_in_a_row,
+                was_blocked: *was_blocked,
+                scheduled: scheduled.clone(),
                 fault: hook.fault.clone(),
             };
-            stop_message::answer(&visit.stop(&request)?, &hook.cwd)
+            stop_message::answer(&conversation.stop(&request)?, &hook.cwd, how_to_accept(hook))
         }
     };
-    visit.save()?;
+    conversation.save()?;
     Ok(reply)
 }
 
@@ -84,8 +93,8 @@ pub fn own_failure(hook: &Hook, cause: &str, is_on_record: bool) -> Reply {
     }
 }
 
-fn brief(visit: &mut Visit, hook: &Hook) -> Result<Reply> {
-    Ok(match visit.start()? {
+fn brief(conversation: &mut Conversation, hook: &Hook) -> Result<Reply> {
+    Ok(match conversation.start()? {
         Some((Ok(policy), phase)) => Reply::Brief(briefing(&policy, hook.agent, phase)),
         Some((Err(invalid), _)) => Reply::Notice(format!(
             "verify: the policy is invalid, so no turn can end verified: {}",
@@ -97,50 +106,47 @@ fn brief(visit: &mut Visit, hook: &Hook) -> Result<Reply> {
     })
 }
 
-fn command(call: &Call) -> Option<&str> {
-    if let Tool::Shell { command, .. } = &call.tool { Some(command) } else { None }
+/// A hook that is older than the command, or the plugin's, may come without it.
+fn how_to_accept(hook: &Hook) -> &'static str {
+    let home = hook.home.as_ref().unwrap_or(&hook.cwd);
+    let command = super::client(hook.agent).accept_command;
+    if command.is_some_and(|file| home.join(file).is_file()) {
+        "type /verify-accept"
+    } else {
+        "run `verify accept`"
+    }
 }
 
 fn script<'a>(call: &'a Call, hook: &Hook, setting: &Setting) -> Script<'a> {
-    shell::script(command(call).unwrap_or_default(), &hook.cwd, &setting.user_home)
+    let Tool::Shell { command, folder } = &call.tool else { return Script::default() };
+    let mut script =
+        shell::script(command, folder.as_ref().unwrap_or(&hook.cwd), &setting.user_home);
+    script.folders.extend(folder.clone());
+    script
 }
 
 fn tool_call<'a>(call: &'a Call, script: &'a Script) -> ToolCall<'a> {
+    let lingers = call.in_background || call.may_be_formatted || shell::may_detach(script.text);
     let action = match &call.tool {
-        Tool::Edit(files) if files.len() == 1 => Action::Edit(&files[0]),
+        Tool::Edit(files) => Action::Edit(files),
+        Tool::Plan(files) => Action::Plan(files),
         Tool::Move => Action::Move,
-        Tool::Plan(_) => Action::Look,
-        Tool::Shell { command, .. } if !call.in_background && shell::only_reads(command) => {
-            Action::Look
-        }
-        _ => Action::Free(script),
+        Tool::Shell { command, .. } if !lingers && shell::only_reads(command) => Action::Read,
+        Tool::Shell { .. } | Tool::Other => Action::Run(script),
     };
+    let (by_subagent, by_verifier) = (call.caller != Caller::Main, call.caller == Caller::Verifier);
     ToolCall {
-        id: call.id.as_deref().unwrap_or("call"),
+        id: call.id.as_deref(),
         action,
-        by_subagent: call.caller != Caller::Main,
-        by_verifier: call.caller == Caller::Verifier,
-        in_background: call.in_background,
-    }
-}
-
-fn call_end(call: &Call) -> CallEnd<'_> {
-    let output = &call.output;
-    let ended_ok =
-        output.trim_end().lines().next_back().is_some_and(|line| line.starts_with("OK verify ("));
-    let is_own = command(call).is_some_and(|command| command.trim() == "verify run");
-    let tells_of_failure =
-        || ["FAIL", "Fail", "fail", "ERROR", "not ok"].iter().any(|word| output.contains(word));
-    CallEnd {
+        by_subagent,
+        by_verifier,
+        lingers,
         duration: call.duration,
-        may_linger: call.may_be_formatted || command(call).is_some_and(shell::may_detach),
-        verified: is_own && ended_ok && !call.in_background,
-        failing_output: (!is_own && tells_of_failure()).then_some(output),
     }
 }
 
-fn guard_settings(visit: &mut Visit, file: &Path, ends_gate: bool) -> Result<Reply> {
-    Ok(visit.settings_changed(file, ends_gate)?.map_or(Reply::Nothing, |why| {
+fn guard_settings(conversation: &mut Conversation, file: &Path, ends_gate: bool) -> Result<Reply> {
+    Ok(conversation.settings_changed(file, ends_gate)?.map_or(Reply::Nothing, |why| {
         let reason = format!(
             "verify keeps the earlier settings for this session, since {} weakens the gate: {why}",
             file.display()
@@ -149,7 +155,12 @@ fn guard_settings(visit: &mut Visit, file: &Path, ends_gate: bool) -> Result<Rep
     }))
 }
 
-fn record_verdict(visit: &mut Visit, answer: &str, was_blocked: bool) -> Result<Reply> {
+fn record_verdict(
+    conversation: &mut Conversation,
+    agent: AgentName,
+    answer: &str,
+    was_blocked: bool,
+) -> Result<Reply> {
     let Some((passed, gaps)) = verdict::parse(answer) else {
         return Ok(if was_blocked {
             Reply::Notice("verify: the verifier gave no verdict".to_owned())
@@ -158,7 +169,7 @@ fn record_verdict(visit: &mut Visit, answer: &str, was_blocked: bool) -> Result<
             Reply::Block { reason: reason.to_owned(), notice: None }
         });
     };
-    let voided_by = visit.end_review(passed, &gaps)?;
+    let voided_by = conversation.verifier_ends(agent, passed, &gaps)?;
     Ok(voided_by.map_or(Reply::Nothing, |paths| {
         Reply::Notice(format!(
             "verify: files changed while the verifier worked, so its verdict is void: {paths}"
@@ -167,29 +178,35 @@ fn record_verdict(visit: &mut Visit, answer: &str, was_blocked: bool) -> Result<
 }
 
 /// Carries out a command that the human typed, and says what came of it.
-fn obey(gate: &Gate, typed: &Typed, cwd: &Path) -> Result<String> {
-    let Some(root) = gate.find_root(cwd) else {
-        return Ok("verify: there is no verify.toml here or above".to_owned());
+fn obey(gate: &Gate, typed: &Typed, hook: &Hook) -> Result<String> {
+    let Some(root) = gate.find_root(&hook.cwd) else {
+        return Ok("there is no verify.toml here or above".to_owned());
     };
+    if gate.may_be_agents_child(&root, &hook.session) {
+        return Ok("another conversation is running a command here, which could have started this one; type it again when that has ended".to_owned());
+    }
     match typed {
         Typed::Accept(paths) => {
-            let literal = |path: &String| Pattern::literal(&RelPath::new(path));
-            let chosen: Option<PatternSet> =
-                (!paths.is_empty()).then(|| paths.iter().map(literal).collect());
-            let mut files = 0;
-            gate.accept(&root, chosen.as_ref(), false, &mut |_| files += 1)?;
-            Ok(format!("verify: accepted {}", count(files, "file")))
+            let accepted =
+                gate.accept(&root, gate.chosen_paths(&root, &hook.cwd, paths)?.as_ref())?;
+            let what = name_some(accepted.shown.iter().map(|change| &change.path));
+            let what = what.or(accepted.lost.map(|_| "the project as it stands".to_owned()));
+            let what = what.map_or_else(
+                || "no guarded change was waiting".to_owned(),
+                |it| format!("accepted {it}"),
+            );
+            Ok(format!("{what}. {}", headline(&gate.status(&root, false)?)))
         }
-        Typed::Phase(None) => Ok(format!("verify: the phase is {}", gate.phase(&root))),
+        Typed::Phase(None) => Ok(format!("the phase is {}", gate.phase(&root))),
         Typed::Phase(Some(name)) => {
             let phases = [Phase::Open, Phase::Red, Phase::Green];
             let Some(phase) = phases.into_iter().find(|phase| phase.to_string() == *name) else {
-                return Ok("verify: the phases are open, red and green".to_owned());
+                return Ok("the phases are open, red and green".to_owned());
             };
             let rewire = |policy: &Policy| super::follow_phase(&root, policy, phase);
             Ok(match gate.set_phase(&root, phase, rewire)? {
-                Ok(()) => format!("verify: the phase is now {phase}"),
-                Err(error) => format!("verify: the phase is now {phase}, but {error}"),
+                Ok(()) => format!("the phase is now {phase}"),
+                Err(error) => format!("the phase is now {phase}, but {error}"),
             })
         }
     }

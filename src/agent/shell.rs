@@ -11,6 +11,7 @@ const WORKTREES: &str = ".claude/worktrees/";
 const READERS: [&str; 13] =
     ["cat", "cd", "diff", "du", "echo", "grep", "head", "ls", "pwd", "stat", "tail", "wc", "which"];
 const GIT_READERS: [&str; 6] = ["blame", "diff", "log", "ls-files", "show", "status"];
+const GIT_RECORDERS: [&str; 5] = ["add", "branch", "commit", "push", "tag"];
 const HARMLESS_REDIRECTIONS: [&str; 5] =
     [" 2>&1", " 2>/dev/null", " 2> /dev/null", " >/dev/null", " > /dev/null"];
 
@@ -18,23 +19,41 @@ const HARMLESS_REDIRECTIONS: [&str; 5] =
 ///
 /// Errs towards `false`: any syntax but plain words, quotes, pipes and lists may write.
 pub fn only_reads(command: &str) -> bool {
+    all_parts(command, reads)
+}
+
+/// Whether `command` leaves alone what the checks run in: variables, tools and ignored folders.
+fn is_plain(command: &str) -> bool {
+    all_parts(command, |words| match words {
+        ["git", action, ..] if GIT_RECORDERS.contains(action) => true,
+        ["verify" | "true" | "tee", ..] => true,
+        _ => reads(words),
+    })
+}
+
+fn reads(words: &[&str]) -> bool {
+    match words {
+        ["git", "-C", _, action, rest @ ..] | ["git", action, rest @ ..] => {
+            GIT_READERS.contains(action)
+                && !rest.iter().any(|word| word.starts_with("--ou") || word.starts_with("--ex"))
+        }
+        [program, ..] => READERS.contains(program),
+        [] => true,
+    }
+}
+
+/// Whether `command` is only plain words, quotes, pipes and lists, and each of its parts `passes`.
+fn all_parts(command: &str, passes: impl Fn(&[&str]) -> bool) -> bool {
     let strip = |text: String, harmless| text.replace(&format!("{harmless} "), " ");
     let command = HARMLESS_REDIRECTIONS.iter().fold(format!("{command} "), strip);
-    let command = command.replace("&&", ";").replace("||", ";");
+    let command = command.replace("&&", ";").replace("||", ";").replace("$?", "");
     if command.contains(['>', '<', '`', '$', '&', '(', '{', '\\', '#', '!']) {
         return false;
     }
     // A separator inside quotes leaves halves that do not parse.
     command.split([';', '|', '\n']).all(|part| {
-        let Some(words) = shlex::split(part) else { return false };
-        match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["git", "-C", _, action, rest @ ..] | ["git", action, rest @ ..] => {
-                GIT_READERS.contains(action)
-                    && !rest.iter().any(|word| word.starts_with("--ou") || word.starts_with("--ex"))
-            }
-            [program, ..] => READERS.contains(program),
-            [] => true,
-        }
+        shlex::split(part)
+            .is_some_and(|words| passes(&words.iter().map(String::as_str).collect::<Vec<_>>()))
     })
 }
 
@@ -78,14 +97,13 @@ fn without_quoted_text(code: &str) -> String {
 pub fn script<'a>(text: &'a str, cwd: &Path, user_home: &Path) -> Script<'a> {
     let parts = text.split([';', '|', '&', '\n', '(', ')']);
     let is_of_note = |part: &&str| ["cd ", "pushd ", "git "].iter().any(|word| part.contains(word));
-    let mut script = Script { text, folders: named_worktrees(text, cwd), squashes: Vec::new() };
+    let mut script = Script { text, folders: named_worktrees(text, cwd), is_plain: is_plain(text) };
     let follow = |from: &Path, typed: &str| {
         let in_home = ["~/", "$HOME/"].iter().find_map(|start| typed.strip_prefix(start));
         in_home.map_or_else(|| from.join(typed), |rest| user_home.join(rest))
     };
     let mut current = cwd.to_owned();
     for words in parts.filter(is_of_note).filter_map(shlex::split) {
-        let is_squash = words.iter().any(|word| word == "--squash");
         let words = words.iter().map(String::as_str);
         match words.filter(|word| *word == "-C" || !word.starts_with('-')).collect::<Vec<_>>()[..] {
             ["cd" | "pushd", folder, ..] => {
@@ -95,10 +113,6 @@ pub fn script<'a>(text: &'a str, cwd: &Path, user_home: &Path) -> Script<'a> {
                 script.folders.push(current.clone());
             }
             ["git", "-C", folder, ..] => script.folders.push(follow(&current, folder)),
-            ["git", "merge", ref revisions @ ..] if is_squash => {
-                script.squashes.extend(revisions.iter().map(ToString::to_string));
-            }
-            ["git", "pull", ..] if is_squash => script.squashes.push("FETCH_HEAD".to_owned()),
             _ => {}
         }
     }

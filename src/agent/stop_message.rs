@@ -4,92 +4,53 @@ use std::path::Path;
 
 use super::Reply;
 use crate::engine::{REASON_LIMIT, plain_line};
-use crate::gate::{Examination, Stopped};
-use crate::policy::stop::{Cause, Finding, Verdict};
-use crate::policy::{Mode, Report};
+use crate::gate::{Judged, Reminder, Stopped, Summary};
+use crate::policy::stop::{Cause, Found, Verdict};
+use crate::policy::{Fact, Finding, Reader, Report, name_some};
+use crate::report::status::can_restore;
 use crate::report::text;
+
+/// Every reason for a block begins so. Some clients send it back as if the human had typed it.
+pub const BLOCK_START: &str = "verify: ";
 
 const BLOCK_LIMIT: usize = 1200;
 const NOTICE_LIMIT: usize = 1000;
 
-const FIX_IT: &str = "Fix the cause without weakening tests or checks, then run `verify run`. \
-                      If you cannot, run `verify escalate \"why\"` and stop.";
+const ESCALATE: &str = "If you cannot, run `verify escalate \"why\"` and stop.";
+const FIX_IT: &str = "Fix the cause without weakening tests or checks, then run `verify run`.";
 const RED_PHASE: &str = "This is the red phase: a new test must fail by assertion, and all else pass. \
-                         You may write empty stubs so that it loads. \
-                         If you cannot, run `verify escalate \"why\"` and stop.";
+    You may write empty stubs so that it loads.";
+const NOT_YOURS: &str = "If you did not make one of these changes, leave it and escalate.";
+const OLD_FAILURES: &str = "Nothing new fails. If the task is to fix this, do so. If not, change nothing and \
+    stop again: the human will be told. `verify escalate \"why\"` adds your words.";
+const QUESTION: &str = "Either fix the code and put back what you changed, or, if the task asked for this, \
+    stop again and say why: the human will then review it.";
+const IN_DOUBT: &str =
+    "Where the author is in doubt and it was not you, leave the file as it is and stop again.";
 const NO_VERDICT: &str = "verify: the checks gave no verdict, and your code is not the cause.";
 const NOT_THE_CODE: &str = "Leave the code as it is. Mend the set-up if that is yours to do; \
-                            otherwise stop, and the human will be told. `verify escalate \"why\"` adds your words.";
+    otherwise stop, and the human will be told. `verify escalate \"why\"` adds your words.";
 
-pub fn answer(stopped: &Stopped, cwd: &Path) -> Reply {
-    // What is still red in a project that this turn left alone is no part of a verdict.
-    let reminders = stopped.reminders.iter().filter(|_| stopped.verdict == Verdict::Quiet);
-    reminders.fold(verdict(stopped, cwd), |answer, line| {
-        answer.with_notice(&plain_line(line, NOTICE_LIMIT))
-    })
-}
-
-fn verdict(stopped: &Stopped, cwd: &Path) -> Reply {
-    let Stopped { verdict, budget, examinations, .. } = stopped;
-    let reports = || examinations.iter().filter_map(|examination| examination.report.as_ref());
-    let block = |head: &str, tail: &str, notice: String| {
-        let room = BLOCK_LIMIT - head.chars().count() - tail.chars().count() - 2;
-        Reply::Block {
-            reason: format!("{head}\n{}\n{tail}", faults(examinations, cwd, room)),
-            notice: Some(notice),
-        }
-    };
+/// `accept` is how the human approves a change in this client.
+pub fn answer(stopped: &Stopped, cwd: &Path, accept: &str) -> Reply {
+    let Stopped { verdict, budget, judged, .. } = stopped;
     match verdict {
-        Verdict::Quiet if stopped.has_given_up => {
-            Reply::Halt("NOT VERIFIED: the turn has already been given up".to_owned())
-        }
-        Verdict::Quiet => Reply::Nothing,
+        Verdict::Quiet => quiet(stopped),
         Verdict::NotYet => {
             Reply::Notice("NOT VERIFIED yet: a subagent is still at work".to_owned())
         }
         Verdict::Verified => {
-            let line = reports().map(closing_line).collect::<Vec<_>>().join("; ");
-            Reply::Notice(plain_line(&line, NOTICE_LIMIT))
+            let lines: Vec<_> = judged.iter().map(|it| closing_line(&it.report)).collect();
+            Reply::Notice(plain_line(&lines.join("; "), NOTICE_LIMIT))
         }
-        Verdict::Block { attempt } => {
-            let names = plain_line(
-                &reports().flat_map(Report::faulty_names).collect::<Vec<_>>().join(", "),
-                REASON_LIMIT,
-            );
-            block(
-                &format!("verify: this turn cannot end yet (attempt {attempt} of {budget})."),
-                if reports().any(|report| report.red_phase) { RED_PHASE } else { FIX_IT },
-                format!(
-                    "verify: red ({names}); the agent goes back to work, attempt {attempt} of {budget}"
-                ),
-            )
+        Verdict::Block { found, attempt } => {
+            block(judged, *found, &format!("attempt {attempt} of {budget}"), cwd)
         }
-        Verdict::BlockForFault => {
-            block(NO_VERDICT, NOT_THE_CODE, "verify: the checks could not run".to_owned())
+        Verdict::Review => {
+            ending("REVIEW: the checks pass, but a question stands", judged, cwd, accept)
         }
         Verdict::NotVerified(cause) => {
-            let mut lines = vec![
-                format!("NOT VERIFIED: {}", headline(cause)),
-                faults(examinations, cwd, NOTICE_LIMIT),
-            ];
-            let reservations =
-                examinations.iter().flat_map(|examination| &examination.reservations);
-            lines.extend(reservations.take(5).map(|why| {
-                format!("{}; review it, then run `verify accept`", plain_line(why, REASON_LIMIT))
-            }));
-            lines.extend(
-                reports()
-                    .flat_map(|report| &report.notices)
-                    .map(|notice| plain_line(notice, REASON_LIMIT)),
-            );
-            if reports().any(|report| report.violations.iter().any(|broken| broken.path.is_some()))
-            {
-                lines.push(
-                    "To keep these changes instead, see `verify accept --dry-run`.".to_owned(),
-                );
-            }
-            lines.retain(|line| !line.is_empty());
-            Reply::Halt(lines.join("\n"))
+            ending(&format!("NOT VERIFIED: {}", headline(cause, judged)), judged, cwd, accept)
         }
     }
 }
@@ -103,50 +64,185 @@ pub fn own_failure(cause: &str, may_block: bool) -> Reply {
     }
 }
 
-fn headline(cause: &Cause) -> String {
+fn quiet(stopped: &Stopped) -> Reply {
+    let lines: Vec<_> =
+        stopped.reminders.iter().map(|it| plain_line(&reminder(it), NOTICE_LIMIT)).collect();
+    match (stopped.has_given_up, lines.join("\n")) {
+        (true, text) if text.is_empty() => {
+            Reply::Halt("verify: this turn is already over".to_owned())
+        }
+        (true, text) => Reply::Halt(text),
+        (false, text) if text.is_empty() => Reply::Nothing,
+        (false, text) => Reply::Notice(text),
+    }
+}
+
+fn reminder(reminder: &Reminder) -> String {
+    let (elsewhere, summary) = match reminder {
+        Reminder::NoProject => {
+            return "NOT VERIFIED: there is no verify.toml here or above".to_owned();
+        }
+        Reminder::Note(note) => return format!("verify: {note}"),
+        Reminder::Earlier { elsewhere, summary } => (elsewhere, summary),
+    };
+    let place =
+        elsewhere.as_ref().map(|root| format!(" in {}", root.display())).unwrap_or_default();
+    let subjects = |findings: &[Finding]| {
+        let subject = |it: &Finding| {
+            it.path.as_ref().map_or_else(|| it.rule().to_string(), ToString::to_string)
+        };
+        let mut all: Vec<_> = findings.iter().map(subject).collect();
+        all.dedup();
+        name_some(all).unwrap_or_default()
+    };
+    let why = match summary {
+        Summary::Review(questions) => {
+            return format!(
+                "REVIEW: an earlier question{place} still stands, on {}; see `verify status`",
+                subjects(questions)
+            );
+        }
+        Summary::Violations(violations) => format!("a rule is broken: {}", subjects(violations)),
+        Summary::Failed(why) => why.clone(),
+        Summary::LostState => "verify's state was lost".to_owned(),
+        Summary::MidTurn => "another conversation left its turn unfinished".to_owned(),
+        _ => "no full run has passed on it".to_owned(),
+    };
+    format!("verify: nothing changed in this turn; earlier work{place} is NOT VERIFIED ({why})")
+}
+
+fn block(judged: &[Judged], found: Found, attempt: &str, cwd: &Path) -> Reply {
+    let reports = || judged.iter().map(|it| &it.report);
+    let names = plain_line(
+        &reports().flat_map(Report::faulty_names).collect::<Vec<_>>().join(", "),
+        REASON_LIMIT,
+    );
+    let mut tail = Vec::new();
+    let (head, notice) = match found {
+        Found::Fault => {
+            tail.push(NOT_THE_CODE);
+            (NO_VERDICT.to_owned(), "the checks could not run".to_owned())
+        }
+        Found::NewQuestion => {
+            tail.push(QUESTION);
+            tail.extend(
+                reports().flat_map(|it| &it.questions).any(|it| it.is_doubtful).then_some(IN_DOUBT),
+            );
+            (
+                format!("{BLOCK_START}the checks pass, but there is a question ({attempt})."),
+                "the checks pass; the agent is asked about its changes".to_owned(),
+            )
+        }
+        Found::OldFailures => {
+            tail.push(OLD_FAILURES);
+            (
+                format!(
+                    "{BLOCK_START}the checks are red, as they were before your change ({attempt})."
+                ),
+                format!("already red ({names}); the agent is told so"),
+            )
+        }
+        _ => {
+            tail.extend([
+                if reports().any(|it| it.red_phase) { RED_PHASE } else { FIX_IT },
+                ESCALATE,
+            ]);
+            tail.extend(
+                reports()
+                    .flat_map(|it| &it.violations)
+                    .any(|it| it.path.is_some())
+                    .then_some(NOT_YOURS),
+            );
+            (
+                format!("{BLOCK_START}this turn cannot end yet ({attempt})."),
+                format!("red ({names}); the agent goes back to work, {attempt}"),
+            )
+        }
+    };
+    let tail = tail.join(" ");
+    let room = BLOCK_LIMIT - head.chars().count() - tail.chars().count() - 2;
+    let body = findings(judged, cwd, room, Reader::Agent, found == Found::NewQuestion);
+    Reply::Block {
+        reason: format!("{head}\n{body}\n{tail}"),
+        notice: Some(format!("verify: {notice}")),
+    }
+}
+
+/// The end of a turn that leaves the human something to decide.
+fn ending(headline: &str, judged: &[Judged], cwd: &Path, accept: &str) -> Reply {
+    let reports = || judged.iter().map(|it| &it.report);
+    let mut lines =
+        vec![headline.to_owned(), findings(judged, cwd, 2 * NOTICE_LIMIT, Reader::Human, true)];
+    let lost = judged
+        .iter()
+        .filter_map(|it| it.lost.clone())
+        .map(|cause| Finding::new(Fact::LostState(cause)));
+    lines.extend(lost.map(|it| {
+        plain_line(&format!("{it}; review the project with git, then {accept}"), NOTICE_LIMIT)
+    }));
+    lines.extend(reports().flat_map(text::notes).map(|note| plain_line(&note, REASON_LIMIT)));
+    if reports()
+        .any(|it| !it.questions.is_empty() || it.violations.iter().any(|it| it.path.is_some()))
+    {
+        let restore =
+            if reports().any(can_restore) { "verify restore" } else { "verify restore PATH" };
+        lines.push(format!("To keep these changes, commit them or {accept}. `verify report` shows them, and `{restore}` undoes them."));
+    }
+    lines.retain(|line| !line.is_empty());
+    Reply::Halt(lines.join("\n"))
+}
+
+fn headline(cause: &Cause, judged: &[Judged]) -> String {
+    let checks_pass = judged.iter().all(|it| it.report.checks_pass() && it.fault.is_none());
     match cause {
-        Cause::BudgetSpent { attempts: 0 } => "the turn ends red".to_owned(),
+        Cause::BudgetSpent { .. } if checks_pass => {
+            "the checks pass, but a rule is broken".to_owned()
+        }
+        Cause::BudgetSpent { attempts: 0 } => "the checks fail".to_owned(),
         Cause::BudgetSpent { attempts: 1 } => "still red after 1 attempt".to_owned(),
         Cause::BudgetSpent { attempts } => format!("still red after {attempts} attempts"),
+        Cause::NothingNewFails => "the checks were red before, and nothing new fails".to_owned(),
         Cause::Escalated(why) => format!("the agent escalated: {}", plain_line(why, NOTICE_LIMIT)),
         Cause::Fault => "the checks gave no verdict".to_owned(),
-        Cause::NeedsHuman => "the checks pass, but the turn needs your review".to_owned(),
+        Cause::LostState => "the checks pass, but the turn needs your review".to_owned(),
     }
 }
 
 fn closing_line(report: &Report) -> String {
-    let due = (report.mode == Mode::Fast).then(|| "a full `verify run` is still due".to_owned());
-    let notes = text::notes(report).into_iter().chain(due);
     // With hundreds of checks, their names must not crowd out what the human has to be told.
-    [plain_line(&text::closing_line(report), REASON_LIMIT)]
-        .into_iter()
-        .chain(notes)
-        .collect::<Vec<_>>()
-        .join("; ")
+    let closing = plain_line(&text::closing_line(report), REASON_LIMIT);
+    [closing].into_iter().chain(text::notes(report)).collect::<Vec<_>>().join("; ")
 }
 
-/// The `ERROR` lines of every project, in at most `limit` characters.
-fn faults(examinations: &[Examination], cwd: &Path, limit: usize) -> String {
-    let faulty: Vec<_> = examinations
-        .iter()
-        .filter(|examination| examination.finding() > Finding::NeedsHuman)
-        .collect();
+/// The `ERROR` lines of every project, and its `REVIEW` lines if asked, in at most `limit` characters.
+fn findings(
+    judged: &[Judged],
+    cwd: &Path,
+    limit: usize,
+    reader: Reader,
+    with_questions: bool,
+) -> String {
+    let faulty: Vec<_> = judged.iter().filter(|it| it.found != Found::Green).collect();
     let share = (limit / faulty.len().max(1)).saturating_sub(1);
-    let describe = |examination: &&Examination| {
-        let root = &examination.root;
-        let is_elsewhere = root.is_absolute() && (examinations.len() > 1 || !cwd.starts_with(root));
-        let mut lines = Vec::from_iter(is_elsewhere.then(|| {
-            plain_line(&format!("In {} (run commands there):", root.display()), share / 3)
-        }));
+    let describe = |one: &&Judged| {
+        let Judged { root, fault, report, .. } = one;
+        let left = |lines: &[String]| {
+            share.saturating_sub(lines.iter().map(|it| it.chars().count() + 1).sum())
+        };
+        let is_elsewhere = root.is_absolute() && (judged.len() > 1 || !cwd.starts_with(root));
+        let place =
+            || plain_line(&format!("In {} (run commands there):", root.display()), share / 3);
+        let mut lines = Vec::from_iter(is_elsewhere.then(place));
         lines.extend(
-            examination
-                .fault
-                .iter()
-                .map(|fault| plain_line(&format!("ERROR verify: {fault}"), share / 2)),
+            fault.iter().map(|fault| plain_line(&format!("ERROR verify: {fault}"), share / 2)),
         );
-        let left = share.saturating_sub(lines.iter().map(|line| line.chars().count() + 1).sum());
-        lines.extend(examination.report.iter().map(|report| text::digest(report, left)));
+        let has_questions = with_questions && !report.questions.is_empty();
+        let room = left(&lines) / if has_questions { 2 } else { 1 };
+        lines.push(text::digest(&Report { reader, ..report.clone() }, room));
         lines.retain(|line| !line.is_empty());
+        if has_questions {
+            lines.extend(text::questions(&report.questions, left(&lines)));
+        }
         lines.join("\n")
     };
     faulty.iter().map(describe).collect::<Vec<_>>().join("\n")

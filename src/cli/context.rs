@@ -1,4 +1,3 @@
-use std::cell::LazyCell;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +6,7 @@ use super::{Error, Result};
 use crate::agent::{Environment, WIRINGS};
 use crate::config;
 use crate::gate::{Gate, RunOptions};
-use crate::policy::{POLICY_FILE, Pattern, PatternSet, Phase, Policy, RelPath};
+use crate::policy::{POLICY_FILE, Phase, Policy, RelPath};
 use crate::state::Store;
 use crate::tree::git;
 
@@ -69,13 +68,19 @@ impl Context {
 
     pub fn gate(&self) -> Gate {
         let store = Store::new(self.settings.state_dir.clone());
-        Gate { store, wiring: WIRINGS[0], lock_tests: self.settings.lock_tests }
+        Gate { store, wiring: WIRINGS, lock_tests: self.settings.lock_tests }
     }
 
     /// A full run, as the settings ask for it.
     pub fn run_options(&self) -> RunOptions {
         let Settings { jobs, no_container, .. } = self.settings;
-        RunOptions { jobs, no_container, reuse: !self.in_ci, ..RunOptions::default() }
+        RunOptions {
+            jobs,
+            no_container,
+            in_ci: self.in_ci,
+            reuse: !self.in_ci,
+            ..RunOptions::default()
+        }
     }
 
     pub fn phase(&self, root: &Path) -> Phase {
@@ -95,41 +100,16 @@ impl Context {
     pub fn note_hooks_installed(&self, root: &Path) {
         let gate = self.gate();
         if let Some(session) = &self.session
-            && let Ok(mut visit) = gate.visit(session, root, None, false)
+            && let Ok(mut conversation) = gate.conversation(session, root, None, false)
         {
             // If this fails, the turn ends unverified and says why.
-            let _ = visit.save();
+            let _ = conversation.save();
         }
     }
 
-    /// The paths that the user typed, from the current folder. `None` if they typed none.
-    ///
-    /// Messages spell paths from the root, so one that means nothing from here is taken from there.
-    pub fn chosen_paths(&self, root: &Path, typed: &[String]) -> Result<Option<PatternSet>> {
-        let here = RelPath::within(root, &self.cwd).unwrap_or_default();
-        let changed = LazyCell::new(|| self.gate().changed_paths(root).unwrap_or_default());
-        let is_known = |path: &RelPath| {
-            path.under(root).symlink_metadata().is_ok()
-                || changed.iter().any(|changed| changed.starts_with(path))
-        };
-        let pattern = |text: &String| {
-            let path = if Path::new(text).is_absolute() {
-                RelPath::within(root, Path::new(text))
-            } else if here.is_root()
-                || text.starts_with("./")
-                || text.starts_with("../")
-                || is_known(&here.join(text))
-            {
-                Some(here.join(text))
-            } else {
-                Some(RelPath::new(text))
-            };
-            let outside = || {
-                Error::usage(format!("{text} lies outside the project"), "give its path from here")
-            };
-            path.map(|path| Pattern::literal(&path)).ok_or_else(outside)
-        };
-        (!typed.is_empty()).then(|| typed.iter().map(pattern).collect()).transpose()
+    /// The conversation whose shell this is, with an empty id if the client gives none.
+    pub fn agent(&self) -> Option<&str> {
+        self.in_agent.then(|| self.session.as_deref().unwrap_or_default())
     }
 }
 

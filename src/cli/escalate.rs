@@ -28,9 +28,9 @@ impl Args {
         match (context.root(), &context.session) {
             // Outside a project there is no inbox to leave word in.
             (Err(_), Some(session)) => {
-                let mut visit = gate.visit(session, &context.cwd, None, true)?;
-                visit.escalate(why);
-                visit.save()?;
+                let mut conversation = gate.conversation(session, &context.cwd, None, true)?;
+                conversation.escalate(why);
+                conversation.save()?;
             }
             (root, session) => gate.escalate(&root?, session.as_deref(), why)?,
         }

@@ -20,6 +20,8 @@ pub enum Exit {
     /// Wrong usage or an invalid policy.
     Usage,
     CouldNotRun,
+    /// The checks pass, but a question stands.
+    Review,
     /// A hook objects.
     Block,
     /// Ended by this signal.
@@ -30,6 +32,7 @@ impl From<Outcome> for Exit {
     fn from(outcome: Outcome) -> Self {
         match outcome {
             Outcome::Green => Self::Green,
+            Outcome::Review => Self::Review,
             Outcome::Red => Self::Red,
             Outcome::Error => Self::CouldNotRun,
         }
@@ -43,6 +46,7 @@ impl From<Exit> for ExitCode {
             Exit::Red => 1,
             Exit::Usage | Exit::Block => 2,
             Exit::CouldNotRun => 3,
+            Exit::Review => 4,
             Exit::Signal(number) => 128 + number,
         })
     }

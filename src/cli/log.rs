@@ -4,7 +4,7 @@ use std::path::Path;
 use super::output::say;
 use super::{Context, Error, Exit, Result};
 use crate::policy::{CheckResult, Report, Status, WORK_FOLDER};
-use crate::report::text;
+use crate::report::{decisions, text};
 
 /// Show the last run, or all that one check printed in it
 #[derive(Debug, clap::Args)]
@@ -12,6 +12,9 @@ use crate::report::text;
 pub struct Args {
     /// The check whose output to print
     check: Option<String>,
+    /// Say who changed this file or folder, in which call, and which rule judged it
+    #[arg(long, value_name = "PATH", conflicts_with = "check")]
+    why: Option<String>,
 }
 
 const EXAMPLES: &str = "\
@@ -19,11 +22,20 @@ Examples:
   # List the checks of the last run
   verify log
   # Read one check's output
-  verify log phpunit | less";
+  verify log phpunit | less
+  # Find out whose change it is
+  verify log --why tests/test_cart.py";
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let root = context.root()?;
+        if let Some(path) = self.why {
+            let gate = context.gate();
+            let status = gate.status(&root, context.in_agent)?;
+            let paths = gate.chosen_paths(&root, &context.cwd, &[path])?.unwrap_or_default();
+            say(decisions::render(&gate.decisions(&root, &paths), &status, &paths));
+            return Ok(Exit::Green);
+        }
         if let Some(check) = self.check {
             return print_log(&root, &check);
         }

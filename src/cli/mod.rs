@@ -14,6 +14,7 @@ mod lint_config;
 mod log;
 mod output;
 mod phase;
+mod report;
 mod restore;
 mod run;
 mod settings;
@@ -51,7 +52,7 @@ Examples:
   # See how the last turn ended
   verify status
 
-Exit codes: 0 green, 1 red, 2 wrong usage or invalid policy, 3 could not run.";
+Exit codes: 0 green, 1 red, 2 wrong usage or invalid policy, 3 could not run, 4 to review.";
 
 #[derive(Debug, Subcommand)]
 enum Command {
@@ -62,6 +63,7 @@ enum Command {
     #[command(subcommand, name = "gen")]
     Generate(generate::Target),
     Status(status::Args),
+    Report(report::Args),
     Log(log::Args),
     Phase(phase::Args),
     Accept(accept::Args),
@@ -117,7 +119,8 @@ impl Command {
             Self::LintConfig(args) => args.run(context),
             Self::Config(args) => args.run(context),
             Self::Generate(target) => target.run(context),
-            Self::Status(_) => status::run(context),
+            Self::Status(args) => args.run(context),
+            Self::Report(args) => args.run(context),
             Self::Log(args) => args.run(context),
             Self::Phase(args) => args.run(context),
             Self::Accept(args) => args.run(context),

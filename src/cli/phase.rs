@@ -4,8 +4,7 @@ use super::output::say;
 use super::status::mount_lines;
 use super::{Context, Exit, Result};
 use crate::agent;
-use crate::policy::guard::name_some;
-use crate::policy::{Phase, Policy};
+use crate::policy::{Phase, Policy, name_some};
 
 /// Show or set the phase of this worktree
 #[derive(Debug, clap::Args)]

@@ -1,13 +1,17 @@
 use super::output::say;
 use super::{Context, Error, Exit, Result};
+use crate::engine::plain_line;
+use crate::report::text::QUESTION_LIMIT;
+
+const MOST_NOTES: usize = 10;
 
 /// Undo the agent's violations, and keep a copy of what is replaced
 ///
-/// Puts back locked, deleted and out-of-scope files as they were approved, and takes away new ones.
+/// Puts back locked, deleted, questioned and out-of-scope files as they were approved, and takes away new ones.
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Undo the agent's changes to these files or folders only, violations or not
+    /// Undo the agent's changes to these files or folders only, violations or not; or bring back what it discarded there
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
 }
@@ -22,18 +26,14 @@ Examples:
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let root = context.root()?;
-        let paths = context.chosen_paths(&root, &self.paths)?;
-        let restored = context.gate().restore(
-            &root,
-            &context.cwd,
-            paths.as_ref(),
-            context.session.as_deref(),
-        )?;
+        let paths = context.gate().chosen_paths(&root, &context.cwd, &self.paths)?;
+        let restored =
+            context.gate().restore(&root, &context.cwd, paths.as_ref(), context.agent())?;
         restored.put_back.iter().for_each(|path| say(format!("restored {path}")));
         restored.removed.iter().for_each(|path| say(format!("removed {path}")));
-        for (path, why) in &restored.failed {
+        for path in &restored.lost {
             say(format!(
-                "ERROR restore: {path}: {why}; put it back by hand, or have a human accept it"
+                "ERROR restore: {path}: its earlier content is lost, or was not kept; put it back by hand, or have a human accept it"
             ));
         }
         if let Some(folder) = &restored.kept_in {
@@ -42,8 +42,7 @@ impl Args {
                 folder.strip_prefix(&root).unwrap_or(folder).display()
             ));
         }
-        if restored.put_back.is_empty() && restored.removed.is_empty() && restored.failed.is_empty()
-        {
+        if restored.put_back.is_empty() && restored.removed.is_empty() && restored.lost.is_empty() {
             let is_there = |path: &&String| {
                 [&context.cwd, &root].iter().any(|from| from.join(path).symlink_metadata().is_ok())
             };
@@ -53,18 +52,21 @@ impl Args {
                     "`verify status` lists the violations",
                 ));
             }
-            say(match (self.paths.is_empty(), restored.ratchets.is_empty()) {
+            say(match (self.paths.is_empty(), restored.left.is_empty()) {
                 (true, true) => "nothing to restore",
                 (true, false) => "nothing to restore for a lock or the scope",
                 (false, _) => "nothing to restore: no change of an agent's waits there",
             });
         }
-        for ratchet in &restored.ratchets {
-            say(format!("NOTE a ratchet is still broken: {}", ratchet.message));
+        for finding in restored.left.iter().take(MOST_NOTES) {
+            say(format!(
+                "NOTE this still stands: {}",
+                plain_line(&finding.to_string(), QUESTION_LIMIT)
+            ));
         }
-        if !restored.ratchets.is_empty() {
+        if !restored.left.is_empty() {
             say("`verify restore PATH` undoes all of the agent's changes to a file");
         }
-        Ok(if restored.failed.is_empty() { Exit::Green } else { Exit::Red })
+        Ok(if restored.lost.is_empty() { Exit::Green } else { Exit::Red })
     }
 }

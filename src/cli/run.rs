@@ -3,7 +3,7 @@ use super::settings::RunFlags;
 use super::{Context, Exit, Result};
 use crate::engine::{Event, Selection};
 use crate::gate::{Base, RunOptions};
-use crate::policy::{Pattern, PatternSet};
+use crate::policy::{Outcome, Pattern, PatternSet};
 use crate::report::progress::Progress;
 
 /// Run the checks
@@ -23,6 +23,12 @@ pub struct Args {
     /// Run checks even if their inputs are unchanged
     #[arg(long)]
     no_cache: bool,
+    #[command(flatten)]
+    base: BaseFlags,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct BaseFlags {
     /// For CI: judge all changes since the merge base with REV, by REV's policy
     #[arg(long, value_name = "REV")]
     base: Option<String>,
@@ -47,33 +53,44 @@ Examples:
   # Recheck a branch, guard included
   verify run --base main";
 
+impl BaseFlags {
+    pub fn into_base(self) -> Option<Base> {
+        Some(Base {
+            revision: self.base?,
+            accepted: PatternSet::new(self.accept),
+            enforces_scope: self.scope,
+        })
+    }
+}
+
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit> {
+        let base = self.base.into_base();
         // A branch that deletes the policy is still judged by the base's.
-        let root = if self.base.is_some() { context.root_or_here() } else { context.root()? };
+        let root = if base.is_some() { context.root_or_here() } else { context.root()? };
         let (gate, usual) = (context.gate(), context.run_options());
         let options = RunOptions {
             selection: Selection { fast: self.fast, names: self.checks },
-            reuse: usual.reuse && !self.no_cache && self.base.is_none(),
+            reuse: usual.reuse && !self.no_cache && base.is_none(),
             ..usual
         };
         let mut progress = None;
         let mut observer =
             |count, event: Event| progress.get_or_insert_with(|| Progress::new(count)).show(event);
-        let ran = if let Some(revision) = self.base {
-            let base = Base {
-                revision,
-                accepted: PatternSet::new(self.accept),
-                enforces_scope: self.scope,
-            };
-            gate.run_against(&root, &base, &options, &mut observer)
-        } else {
-            let agent = context.in_agent.then(|| context.session.as_deref().unwrap_or_default());
-            gate.run(&root, &options, agent, &mut observer)
+        let ran = match &base {
+            Some(base) => gate.run_against(&root, base, &options, &mut observer),
+            None => {
+                gate.run(&root, &options, context.agent(), &mut observer).map(|it| (it, Vec::new()))
+            }
         };
         drop(progress);
-        let report = ran?;
-        print_report(context.settings.format, &report, &root)?;
-        Ok(report.outcome().into())
+        let (report, changes) = ran?;
+        print_report(context.settings.format, &report, &changes, &root)?;
+        // A pre-commit hook must let through the commit by which the human answers a question.
+        let is_humans_commit = self.fast && !context.in_agent && base.is_none();
+        Ok(match report.outcome() {
+            Outcome::Review if is_humans_commit => Exit::Green,
+            outcome => outcome.into(),
+        })
     }
 }

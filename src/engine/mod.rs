@@ -28,6 +28,7 @@ use std::time::Instant;
 pub use container::{
     Override, ReadOnlyMount, probe_services, read_only_mount, read_only_overrides,
 };
+pub use environment::ENVIRONMENT;
 pub use history::{forget_history, inherit_test_counts};
 pub use plan::{Plan, PlanError, Selection, longest_duration};
 pub use run::{run, run_in_copy};

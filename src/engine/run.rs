@@ -10,7 +10,7 @@ use super::log_folder::LogFolder;
 use super::step::Runner;
 use super::{Event, Interrupted, Plan, Request, verdict};
 use crate::exec::{Halt, catching_signals};
-use crate::policy::Report;
+use crate::policy::{Note, Report};
 
 /// Runs the plan to its end. Nothing that it started is left running.
 pub fn run(
@@ -68,7 +68,7 @@ fn try_run(
     }
     if let (Ok(report), true) = (&mut report, tests_locked) {
         let missing = runner.services.mounts_in_use().into_iter().filter(|mount| !mount.in_force);
-        report.notices.extend(missing.map(|mount| mount.to_string()));
+        report.notes.extend(missing.map(|mount| Note::Text(mount.to_string())));
     }
     Ok(report)
 }

@@ -1,43 +1,49 @@
-//! Follows what agents do in a worktree, and judges their turns. It knows no particular agent.
+//! Follows what agents do in a worktree, and judges their turns. It knows no particular client.
 //!
-//! `commands` and `conversation` are the two ways in. They use `trial`, which uses `tracking`, which
-//! uses `records`.
+//! The hooks come in through `conversation`, `calls` and `stop`, and the shell through `commands`.
+//! Both work on a `project`, whose `store` holds its `changes`, and both make a `guarded_run`.
 
+mod calls;
+mod changes;
 mod commands;
 mod conversation;
 mod error;
-mod records;
+mod guarded_run;
+mod project;
+mod reach;
 pub mod rerun;
-mod tracking;
-mod trial;
+mod settings;
+mod status;
+mod stop;
+mod store;
+mod verifier;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub use commands::accept::Accepted;
+pub use calls::{Action, Script, ToolCall};
+pub use commands::accept::{Accepted, Shown};
 pub use commands::base::Base;
 pub use commands::restore::Restored;
-pub use commands::status::Status;
-pub use conversation::examine::Examination;
-pub use conversation::stop::{StopRequest, Stopped};
-pub use conversation::tasks::{Running, TaskEnd};
-pub use conversation::visit::Visit;
+pub use conversation::Conversation;
 pub use error::{Error, Result};
-pub use records::ending::{Ending, Standing};
-pub use records::ledger::Review;
-pub use records::runs::{Flaky, Run};
-pub use tracking::tool_call::{Action, CallEnd, Script, ToolCall};
-pub use trial::RunOptions;
+pub use guarded_run::RunOptions;
+pub use status::{Status, Summary};
+pub use stop::{Judged, Reminder, StopRequest, Stopped};
+pub use store::decisions::Logged;
+pub use store::{Ending, Flaky, Run, Standing, Verdict};
 
-use crate::policy::guard::Wiring;
+use crate::policy::guard::{Wiring, Wirings};
 use crate::policy::{POLICY_FILE, Phase};
 use crate::state::Store;
-use records::ledger::Ledger;
+use changes::WriterKind;
+use store::TurnLog;
 
 #[derive(Debug)]
 pub struct Gate {
     pub store: Store,
-    pub wiring: Wiring,
+    /// Of every known client.
+    pub wiring: &'static [Wiring],
     /// Whether this process was told to lock the tests.
     pub lock_tests: bool,
 }
@@ -49,29 +55,45 @@ impl Gate {
             folder.join(POLICY_FILE).is_file()
                 || self
                     .peek(folder)
-                    .is_some_and(|ledger| ledger.may_hold_agents_work() && folder.is_dir())
+                    .is_some_and(|log| log.may_hold_agents_work() && folder.is_dir())
         };
         start.ancestors().find(is_root).map(Path::to_owned)
     }
 
     /// The phase in force at `root`, outside any conversation.
     pub fn phase(&self, root: &Path) -> Phase {
-        let set = self.peek(root).and_then(|ledger| ledger.phase);
+        let set = self.peek(root).and_then(|log| log.phase);
         set.unwrap_or_default().with_lock(self.lock_tests)
     }
 
     /// Whether a conversation that has not ended is in mid-turn at `root`, or in a project around it.
     pub fn is_mid_turn(&self, root: &Path) -> bool {
-        let mut ledgers = root.ancestors().filter_map(|folder| self.peek(folder));
-        ledgers.any(|ledger| ledger.turns.values().any(|turn| !turn.is_orphan))
+        let mut logs = root.ancestors().filter_map(|folder| self.peek(folder));
+        logs.any(|log| log.turns.values().any(|turn| !turn.is_orphan))
+    }
+
+    /// Whether another conversation has a command open at `root`, which could have started `session`.
+    pub fn may_be_agents_child(&self, root: &Path, session: &str) -> bool {
+        self.peek(root).is_some_and(|log| {
+            log.activity.writers().any(|writer| {
+                writer.kind == WriterKind::Call
+                    && writer.paths.is_none()
+                    && writer.session != session
+                    && !writer.is_abandoned()
+            })
+        })
     }
 
     /// When a hook last saw a tool call or a stop at `root`.
     pub fn last_hook_time(&self, root: &Path) -> Option<SystemTime> {
-        self.peek(root)?.last_activity.map(SystemTime::from)
+        self.peek(root)?.last_hook.map(SystemTime::from)
     }
 
-    fn peek(&self, root: &Path) -> Option<Ledger> {
-        Ledger::read(&self.store.worktree(root)).ok().flatten()
+    fn peek(&self, root: &Path) -> Option<TurnLog> {
+        TurnLog::read(&self.store.worktree(root)).ok().flatten()
+    }
+
+    fn wirings(&self) -> Wirings {
+        Wirings(self.wiring.to_vec())
     }
 }

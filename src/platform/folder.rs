@@ -28,8 +28,8 @@ pub enum Node {
 #[derive(Debug, Clone, Copy)]
 pub struct Stat {
     pub node: Node,
-    /// Not everyone may read it.
-    pub is_private: bool,
+    /// The permission bits.
+    pub mode: u16,
     pub size: u64,
     pub inode: u64,
     /// The kernel's change time, which no program can set.
@@ -71,7 +71,7 @@ impl From<&rustix::fs::Stat> for Stat {
         ];
         let stamp = xxh3_64(fields.map(u64::to_le_bytes).as_flattened());
         let changed = Time::new(stat.st_ctime as i64, stat.st_ctime_nsec as i64);
-        Self { node, is_private: stat.st_mode & 0o004 == 0, size, inode, changed, stamp }
+        Self { node, mode: (stat.st_mode & 0o7777) as u16, size, inode, changed, stamp }
     }
 }
 

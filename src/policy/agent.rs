@@ -61,6 +61,11 @@ impl Default for Verifier {
 }
 
 impl Policy {
+    /// Whether some agent's turns need the verifier's `PASS`.
+    pub fn requires_verifier(&self) -> bool {
+        AgentName::ALL.into_iter().any(|name| self.agent(name).verifier.required)
+    }
+
     pub fn agent(&self, name: AgentName) -> &AgentPolicy {
         match name {
             AgentName::Claude => &self.claude,

@@ -41,8 +41,27 @@ pub enum EntryKind {
 pub struct Entry {
     pub kind: EntryKind,
     pub id: ContentId,
-    /// Not everyone may read it. As in git, this is no difference; it is kept to put the file back.
-    pub is_private: bool,
+    /// As in git, this is no difference; it is kept to put the file back.
+    pub permissions: Permissions,
+}
+
+impl Entry {
+    pub fn new(kind: EntryKind, id: ContentId) -> Self {
+        Self { kind, id, permissions: Permissions::default() }
+    }
+}
+
+/// The permission bits of a file or folder, if they are known.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Permissions(pub u16);
+
+impl Permissions {
+    /// Format 1 stored only whether others could read a file, as 0 or 1.
+    pub const PRIVATE: Self = Self(1);
+
+    pub fn bits(self) -> Option<u32> {
+        (self.0 > Self::PRIVATE.0).then_some(self.0.into())
+    }
 }
 
 impl PartialEq for Entry {
@@ -54,77 +73,29 @@ impl PartialEq for Entry {
 /// What a path holds at some moment: an entry, or nothing.
 pub type Version = Option<Entry>;
 
-/// What an agent did to one path, and nobody has approved yet.
+/// What an agent did, or may have done, to one path, and nobody has approved yet.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
     pub approved: Version,
     pub current: Version,
     /// What the path held when it was first changed with the tests locked.
     pub locked: Option<Version>,
-    pub brought: Option<Brought>,
+    /// The approved side of a conflict with what git brought in. Either side may be kept.
+    pub other_side: Option<Entry>,
+    /// The human may have made it.
+    pub is_doubtful: bool,
     /// The checks wrote it, as they would a report.
     pub is_output: bool,
-    /// No call is known to have been running when it changed, so the human may have done it.
-    pub is_doubtful: bool,
-}
-
-/// What a path holds in someone else's commit that the agent switched to, pulled or merged.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Brought {
-    pub version: Version,
-    /// The same, merged with approved work on the file that the commit lacks.
-    pub merged: Option<Entry>,
-    /// That work, if the two conflict.
-    pub rival: Option<Entry>,
-    pub way: Way,
-}
-
-/// How a commit came into the tree.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Way {
-    /// The branch holds it now, so putting back the approved version undoes another's work.
-    Merged,
-    /// By a switch, or by a merge that may yet be called off.
-    Visited,
-    /// By a switch after the turn was blocked. A policy that comes this way does not judge the turn.
-    Fled,
-}
-
-impl Brought {
-    pub fn with_approved_work(self) -> Version {
-        self.merged.or(self.version)
-    }
+    /// Git ignores the file.
+    pub is_ignored: bool,
+    /// When the human was told of this very content, in seconds since 1970.
+    pub told_at: Option<i64>,
 }
 
 impl Change {
-    /// The version that the agent's own work started from.
-    pub fn baseline(&self) -> Version {
-        match self.brought {
-            Some(_) if self.is_brought() => self.current,
-            Some(brought) if !self.is_as_approved() => brought.with_approved_work(),
-            _ => self.approved,
-        }
-    }
-
-    /// The version by which a file of the policy judges.
-    pub fn in_force(&self) -> Version {
-        let has_fled = self.brought.is_some_and(|brought| brought.way == Way::Fled);
-        if has_fled { self.approved } else { self.baseline() }
-    }
-
     /// Whether the path is back as it was.
     pub fn is_undone(&self) -> bool {
-        self.is_as_approved() && self.locked.is_none_or(|locked| locked == self.current)
-    }
-
-    fn is_as_approved(&self) -> bool {
-        let undoes_merge = |brought: Brought| brought.way == Way::Merged && !self.is_brought();
-        self.current == self.approved && !self.brought.is_some_and(undoes_merge)
-    }
-
-    /// Whether the path holds just what someone else's commit brought.
-    pub fn is_brought(&self) -> bool {
-        self.brought.is_some_and(|it| [it.version, it.with_approved_work()].contains(&self.current))
+        self.current == self.approved && self.locked.is_none_or(|locked| locked == self.current)
     }
 }
 

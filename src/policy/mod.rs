@@ -1,11 +1,15 @@
 //! The validated policy and the decisions that follow from it. No I/O and no clock.
 
 mod agent;
+pub mod attribution;
 pub mod baseline;
 mod change;
 mod check;
+mod finding;
 pub mod guard;
 mod lazy_regex;
+mod note;
+mod old_failures;
 mod outcome;
 mod path;
 mod pattern;
@@ -19,12 +23,12 @@ pub mod stop;
 pub mod wildcard;
 
 pub use agent::{AgentName, AgentPolicy, Verifier};
-pub use change::{Brought, Change, Changes, ContentId, Contents, Entry, EntryKind, Version, Way};
+pub use change::{Change, Changes, ContentId, Contents, Entry, EntryKind, Permissions, Version};
 pub use check::{Check, CheckKind, Command, Container, Modes, Rerun};
+pub use finding::{Fact, Finding, Paths, Reader, RedFault, Rule, Verb, VerifierFault, name_some};
 pub use lazy_regex::LazyRegex;
-pub use outcome::{
-    CheckResult, Failure, FailureKind, Mode, Outcome, Report, Rule, Status, Violation,
-};
+pub use note::{FileNote, Note};
+pub use outcome::{CheckResult, Failure, FailureKind, Known, Mode, Outcome, Report, Status};
 pub use path::RelPath;
 pub use pattern::{Pattern, PatternError, PatternSet};
 pub use phase::Phase;

@@ -1,9 +1,9 @@
-use std::fmt;
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::guard::Findings;
-use super::{CheckKind, Phase, RelPath};
+use super::{CheckKind, Fact, Finding, Note, Phase, Reader, RedFault, RelPath, Rule};
 
 /// What a run found. Every output format and the hooks' answers render this.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,9 +13,11 @@ pub struct Report {
     pub red_phase: bool,
     /// In the order declared.
     pub checks: Vec<CheckResult>,
-    pub violations: Vec<Violation>,
-    /// Facts for the human that do not change the outcome. One line each.
-    pub notices: Vec<String>,
+    pub violations: Vec<Finding>,
+    pub questions: Vec<Finding>,
+    pub notes: Vec<Note>,
+    #[serde(skip)]
+    pub reader: Reader,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +33,8 @@ pub enum Mode {
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Green,
+    /// The checks pass, but a question stands.
+    Review,
     Red,
     /// Something could not run, and nothing is red.
     Error,
@@ -57,8 +61,11 @@ pub struct CheckResult {
     pub quarantined: Vec<String>,
     /// Taken from an earlier run.
     pub cached: bool,
-    /// The turn's starting tree is known to have had these failures.
+    /// The old tree is known to have had all these failures.
     pub already_failing: bool,
+    /// What earlier runs tell of single failures, by their place in `failures`.
+    #[serde(default)]
+    pub known: BTreeMap<usize, Known>,
     pub hint: Option<String>,
     pub duration_ms: u64,
     pub log: Option<RelPath>,
@@ -79,6 +86,7 @@ impl CheckResult {
             quarantined: Vec::new(),
             cached: false,
             already_failing: false,
+            known: BTreeMap::new(),
             hint: None,
             duration_ms: 0,
             log: None,
@@ -123,74 +131,64 @@ pub enum FailureKind {
     Error,
 }
 
-/// A broken rule. The message is one line that names the path and the way forward.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Violation {
-    pub rule: Rule,
-    pub path: Option<RelPath>,
-    pub message: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Rule {
-    Protect,
-    Scope,
-    Ratchet,
-    Phase,
-    Verifier,
-}
-
-impl fmt::Display for Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Protect => "protect",
-            Self::Scope => "scope",
-            Self::Ratchet => "ratchet",
-            Self::Phase => "phase",
-            Self::Verifier => "verifier",
-        })
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Known {
+    /// The old tree has it too.
+    Old,
+    /// Its test has both passed and failed on one tree.
+    Flaky,
 }
 
 impl Report {
     pub fn new(mode: Mode, checks: Vec<CheckResult>) -> Self {
-        Self { mode, red_phase: false, checks, violations: Vec::new(), notices: Vec::new() }
+        Self {
+            mode,
+            red_phase: false,
+            checks,
+            violations: Vec::new(),
+            questions: Vec::new(),
+            notes: Vec::new(),
+            reader: Reader::default(),
+        }
     }
 
     /// In the red phase a test must fail, and by assertion.
     #[must_use]
     pub fn in_phase(mut self, phase: Phase) -> Self {
         self.red_phase = phase == Phase::Red;
-        let mut failed_tests =
-            self.checks.iter().filter(|check| check.is_test && check.status == Status::Failed);
-        let message = if failed_tests.clone().any(|check| !check.only_assertions) {
-            "in the red phase tests must fail by assertion, not by an error; write empty stubs so that they load"
-        } else if self.outcome() == Outcome::Green
-            && self.checks.iter().any(|check| check.status == Status::Skipped)
-        {
-            "a check was skipped, as it needs the failing tests; in the red phase the other checks must pass, so ask the human to drop that `needs`"
-        } else if self.mode == Mode::Full
-            && failed_tests.next().is_none()
-            && self.outcome() == Outcome::Green
-        {
-            "no test fails; in the red phase, write a test that fails by assertion, and leave the code unwritten"
-        } else {
-            return self;
-        };
         if self.red_phase {
-            self.violations.push(Violation {
-                rule: Rule::Phase,
-                path: None,
-                message: message.to_owned(),
-            });
+            self.violations.extend(self.red_fault().map(|it| Finding::new(Fact::RedPhase(it))));
         }
         self
     }
 
+    fn red_fault(&self) -> Option<RedFault> {
+        let mut failed =
+            self.checks.iter().filter(|check| check.is_test && check.status == Status::Failed);
+        if failed.clone().any(|check| !check.only_assertions) {
+            Some(RedFault::FailsByError)
+        } else if !self.checks_pass() {
+            None
+        } else if self.checks.iter().any(|check| check.status == Status::Skipped) {
+            Some(RedFault::CheckSkipped)
+        } else {
+            (self.mode == Mode::Full && failed.next().is_none()).then_some(RedFault::NoTestFails)
+        }
+    }
+
     pub fn add(&mut self, findings: Findings) {
         self.violations.extend(findings.violations);
-        self.notices.extend(findings.notices);
+        self.questions.extend(findings.questions);
+        self.notes.extend(findings.notes);
+    }
+
+    /// The violations, the questions, and the findings that are only noted.
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        let noted = self
+            .notes
+            .iter()
+            .filter_map(|note| if let Note::Finding(it) = note { Some(it) } else { None });
+        self.violations.iter().chain(&self.questions).chain(noted)
     }
 
     /// Red wins over could-not-run.
@@ -200,9 +198,28 @@ impl Report {
             Outcome::Red
         } else if any(Status::Error) {
             Outcome::Error
-        } else {
+        } else if self.questions.is_empty() {
             Outcome::Green
+        } else {
+            Outcome::Review
         }
+    }
+
+    /// Whether the checks are as the phase asks, whatever the guard found.
+    pub fn checks_pass(&self) -> bool {
+        self.faulty_checks().next().is_none()
+    }
+
+    /// Whether nothing but questions stands in the way.
+    pub fn passes(&self) -> bool {
+        self.checks_pass() && self.violations.is_empty()
+    }
+
+    /// Whether it is red, and only by failures that the old tree has too.
+    pub fn has_only_old_failures(&self) -> bool {
+        !self.checks_pass()
+            && self.violations.is_empty()
+            && self.faulty_checks().all(|check| check.already_failing)
     }
 
     /// Whether `check` fails the way the red phase asks for.
@@ -219,7 +236,7 @@ impl Report {
 
     /// The names of the faulty checks, then of the broken rules.
     pub fn faulty_names(&self) -> Vec<String> {
-        let mut rules: Vec<_> = self.violations.iter().map(|violation| violation.rule).collect();
+        let mut rules: Vec<_> = self.violations.iter().map(Finding::rule).collect();
         rules.sort();
         rules.dedup();
         let checks = self.faulty_checks().map(|check| check.name.clone());

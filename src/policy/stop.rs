@@ -4,11 +4,14 @@ use serde::{Deserialize, Serialize};
 
 /// What a conversation has used up since its human last spoke.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Attempts {
     spent: u32,
     /// Blocks with no tool call between them. The client ends a turn after too many, in silence.
     in_a_row: u32,
     blocked_for_fault: bool,
+    /// The tree on which the last block found only old failures.
+    blocked_for_old_failures: Option<u128>,
     escalation: Option<String>,
     gave_up: bool,
 }
@@ -24,17 +27,23 @@ pub struct Limits {
 pub struct Situation {
     /// The turn changed something or was blocked before, or the checks must run regardless.
     pub needs_verdict: bool,
-    pub subagent_running: bool,
+    /// A subagent, a workflow or a teammate is still at work.
+    pub agents_running: bool,
 }
 
 /// What the checks and the guard found, from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Finding {
+pub enum Found {
     Green,
-    /// Nothing that the agent can do would make this green.
-    NeedsHuman,
+    /// Only questions that the agent has been asked before.
+    AskedQuestions,
+    NewQuestion,
+    /// The checks pass, but the guard cannot tell what the agent changed.
+    LostState,
     /// The checks could not give an answer, and the code is not the cause.
     Fault,
+    /// Only failures that the old tree has too.
+    OldFailures,
     Red,
 }
 
@@ -42,22 +51,24 @@ pub enum Finding {
 pub enum Verdict {
     /// Nothing changed.
     Quiet,
-    /// A subagent is still at work. The turn stays open.
+    /// Another agent is still at work. The turn stays open.
     NotYet,
     Verified,
+    Review,
     Block {
+        found: Found,
         attempt: u32,
     },
-    BlockForFault,
     NotVerified(Cause),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Cause {
     BudgetSpent { attempts: u32 },
+    NothingNewFails,
     Escalated(String),
     Fault,
-    NeedsHuman,
+    LostState,
 }
 
 impl Attempts {
@@ -77,36 +88,46 @@ impl Attempts {
         self.escalation.is_some()
     }
 
-    /// Whether the checks' last verdict ended the turn unverified.
+    /// Whether the checks' last verdict ended the turn with something for the human to decide.
     pub fn has_given_up(&self) -> bool {
         self.gave_up
+    }
+
+    pub fn may_block(&self, limits: Limits) -> bool {
+        self.spent < limits.attempts && self.in_a_row < limits.in_a_row
     }
 
     /// The verdict, if it takes no check to reach it.
     pub fn before_checks(&self, situation: Situation) -> Option<Verdict> {
         match &self.escalation {
             None if !situation.needs_verdict => Some(Verdict::Quiet),
-            _ if situation.subagent_running => Some(Verdict::NotYet),
+            _ if situation.agents_running => Some(Verdict::NotYet),
             Some(why) => Some(Verdict::NotVerified(Cause::Escalated(why.clone()))),
             None => None,
         }
     }
 
-    pub fn after_checks(&mut self, finding: Finding, limits: Limits) -> Verdict {
-        let may_block = self.spent < limits.attempts && self.in_a_row < limits.in_a_row;
-        let verdict = match finding {
-            Finding::Green => Verdict::Verified,
-            Finding::NeedsHuman => Verdict::NotVerified(Cause::NeedsHuman),
-            Finding::Fault if may_block && !self.blocked_for_fault => Verdict::BlockForFault,
-            Finding::Fault => Verdict::NotVerified(Cause::Fault),
-            Finding::Red if may_block => Verdict::Block { attempt: self.spent + 1 },
-            Finding::Red => Verdict::NotVerified(Cause::BudgetSpent { attempts: self.spent }),
+    /// `tree` stands for the files that were judged.
+    pub fn after_checks(&mut self, found: Found, tree: u128, limits: Limits) -> Verdict {
+        let may_block = self.may_block(limits);
+        let block = Verdict::Block { found, attempt: self.spent + 1 };
+        let verdict = match found {
+            Found::Green => Verdict::Verified,
+            Found::NewQuestion | Found::Red if may_block => block,
+            Found::Fault if may_block && !self.blocked_for_fault => block,
+            Found::OldFailures if may_block && self.blocked_for_old_failures != Some(tree) => block,
+            Found::AskedQuestions | Found::NewQuestion => Verdict::Review,
+            Found::LostState => Verdict::NotVerified(Cause::LostState),
+            Found::Fault => Verdict::NotVerified(Cause::Fault),
+            Found::OldFailures => Verdict::NotVerified(Cause::NothingNewFails),
+            Found::Red => Verdict::NotVerified(Cause::BudgetSpent { attempts: self.spent }),
         };
-        self.gave_up = matches!(verdict, Verdict::NotVerified(_));
+        self.gave_up = matches!(verdict, Verdict::Review | Verdict::NotVerified(_));
         if verdict.blocks() {
             self.spent += 1;
             self.in_a_row += 1;
-            self.blocked_for_fault |= verdict == Verdict::BlockForFault;
+            self.blocked_for_fault |= found == Found::Fault;
+            self.blocked_for_old_failures = (found == Found::OldFailures).then_some(tree);
         }
         verdict
     }
@@ -114,7 +135,7 @@ impl Attempts {
 
 impl Verdict {
     pub fn blocks(&self) -> bool {
-        matches!(self, Self::Block { .. } | Self::BlockForFault)
+        matches!(self, Self::Block { .. })
     }
 }
 
@@ -130,18 +151,26 @@ mod tests {
         HumanPrompt,
         ToolCall { changes: bool },
         Escalate,
-        Stop { finding: Finding, subagent_running: bool },
+        Stop { found: Found, agents_running: bool },
     }
 
     fn event() -> impl Strategy<Value = Event> {
-        let findings =
-            [Finding::Green, Finding::NeedsHuman, Finding::Fault, Finding::Red, Finding::Red];
-        let stop = (prop::sample::select(findings.to_vec()), prop::bool::weighted(0.15));
+        let all = [
+            Found::Green,
+            Found::AskedQuestions,
+            Found::NewQuestion,
+            Found::LostState,
+            Found::Fault,
+            Found::OldFailures,
+            Found::Red,
+            Found::Red,
+        ];
+        let stop = (prop::sample::select(all.to_vec()), prop::bool::weighted(0.15));
         prop_oneof![
             1 => Just(Event::HumanPrompt),
             6 => any::<bool>().prop_map(|changes| Event::ToolCall { changes }),
             1 => Just(Event::Escalate),
-            16 => stop.prop_map(|(finding, subagent_running)| Event::Stop { finding, subagent_running }),
+            16 => stop.prop_map(|(found, agents_running)| Event::Stop { found, agents_running }),
         ]
     }
 
@@ -155,37 +184,47 @@ mod tests {
             in_a_row in 1..9_u32,
         ) {
             let mut machine = Attempts::default();
+            let (mut tree, mut old_block) = (0, None);
             let (mut unjudged, mut escalated) = (false, false);
             let (mut blocks, mut streak, mut fault_blocks) = (0, 0, 0);
             for event in events {
                 match event {
                     Event::HumanPrompt => {
                         machine.human_prompt();
+                        old_block = None;
                         (blocks, streak, fault_blocks, escalated) = (0, 0, 0, false);
                     }
                     Event::ToolCall { changes } => {
                         machine.tool_call();
                         unjudged |= changes;
+                        tree += u128::from(changes);
                         streak = 0;
                     }
                     Event::Escalate => {
                         machine.escalate("why".into());
                         escalated = true;
                     }
-                    Event::Stop { finding, subagent_running } => {
-                        let early = machine.before_checks(Situation { needs_verdict: unjudged, subagent_running });
+                    Event::Stop { found, agents_running } => {
+                        let early = machine.before_checks(Situation { needs_verdict: unjudged, agents_running });
                         let ran = early.is_none();
-                        let verdict = early.unwrap_or_else(|| machine.after_checks(finding, Limits { attempts, in_a_row }));
+                        let verdict = early.unwrap_or_else(|| machine.after_checks(found, tree, Limits { attempts, in_a_row }));
 
-                        prop_assert_eq!(verdict == Verdict::Verified, ran && finding == Finding::Green);
+                        prop_assert_eq!(verdict == Verdict::Verified, ran && found == Found::Green);
                         prop_assert!(!(escalated && ran));
                         prop_assert_eq!(verdict == Verdict::Quiet, !unjudged && !escalated);
-                        if ran && finding == Finding::Red && blocks < attempts && streak < in_a_row {
-                            prop_assert_eq!(&verdict, &Verdict::Block { attempt: blocks + 1 });
+                        if ran && [Found::Red, Found::NewQuestion].contains(&found) && blocks < attempts && streak < in_a_row {
+                            prop_assert_eq!(&verdict, &Verdict::Block { found, attempt: blocks + 1 });
+                        }
+                        let is_question = [Found::AskedQuestions, Found::NewQuestion].contains(&found);
+                        prop_assert_eq!(verdict == Verdict::Review, ran && is_question && !verdict.blocks());
+                        if verdict.blocks() {
+                            prop_assert_ne!(found, Found::AskedQuestions);
+                            prop_assert!(found != Found::OldFailures || old_block != Some(tree));
+                            old_block = (found == Found::OldFailures).then_some(tree);
                         }
                         blocks += u32::from(verdict.blocks());
                         streak += u32::from(verdict.blocks());
-                        fault_blocks += u32::from(verdict == Verdict::BlockForFault);
+                        fault_blocks += u32::from(verdict.blocks() && found == Found::Fault);
                         prop_assert!(blocks <= attempts && streak <= in_a_row && fault_blocks <= 1);
                         unjudged &= verdict.blocks() || verdict == Verdict::NotYet;
                     }

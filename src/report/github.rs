@@ -1,15 +1,12 @@
-//! `--format github`: annotations for GitHub Actions, then the text report; and a step summary.
+//! `--format github`: annotations for GitHub Actions, then the text report.
 
 use super::line::{Detail, Fault, faults};
-use super::text::{self, closing_line, notes};
+use super::text;
 use crate::engine::plain_line;
-use crate::policy::{RelPath, Report, Status};
+use crate::policy::{Finding, RelPath, Report};
 
 /// GitHub shows no more error annotations than this for one step.
 const ANNOTATIONS: usize = 10;
-/// GitHub drops a summary of over 1 MiB.
-const SUMMARY_ROWS: usize = 300;
-const CELL_LIMIT: usize = 700;
 
 /// `project` is the project's root as seen from the repository's.
 pub fn render(report: &Report, project: &RelPath) -> String {
@@ -17,7 +14,10 @@ pub fn render(report: &Report, project: &RelPath) -> String {
     // Each fault is shown once before any is shown twice.
     let rounds = (0..ANNOTATIONS).flat_map(|index| faults.iter().map(move |fault| (fault, index)));
     let annotations = rounds.filter_map(|(fault, index)| annotation(fault, index, project));
-    let lines: Vec<_> = annotations.take(ANNOTATIONS).chain([text::render(report)]).collect();
+    let for_reviewer = report.findings().skip(report.violations.len());
+    let warnings = for_reviewer.take(ANNOTATIONS).map(|finding| warning(finding, project));
+    let lines: Vec<_> =
+        annotations.take(ANNOTATIONS).chain(warnings).chain([text::render(report)]).collect();
     // The runner obeys this older form of command anywhere in a line.
     lines.join("\n").replace("##[", "## [")
 }
@@ -32,7 +32,7 @@ fn annotation(fault: &Fault, index: usize, project: &RelPath) -> Option<String> 
                 failure.and_then(|failure| failure.line),
             )
         }
-        Fault::Rule(_, violations) => (violations[index].path.as_ref().map(RelPath::as_str), None),
+        Fault::Rule(_, violations) => (violations[index].path.map(RelPath::as_str), None),
     };
     let file = file.filter(|file| !file.starts_with('/')).map(|file| project.join(file));
     let mut properties = Vec::new();
@@ -45,50 +45,20 @@ fn annotation(fault: &Fault, index: usize, project: &RelPath) -> Option<String> 
     Some(format!("::error {}::{}", properties.join(","), data(message)))
 }
 
+/// A question, or a changed behaviour, on the file that the reviewer should read.
+fn warning(finding: &Finding, project: &RelPath) -> String {
+    let file =
+        finding.path.as_ref().map(|path| project.join(path.as_str())).filter(|it| !it.is_outside());
+    let file =
+        file.map(|file| format!("file={},", property(&file.to_string()))).unwrap_or_default();
+    let message = plain_line(&finding.to_string(), text::QUESTION_LIMIT);
+    format!("::warning {file}title={}::{}", finding.rule(), data(&message))
+}
+
 fn data(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
 
 fn property(text: &str) -> String {
     data(text).replace(':', "%3A").replace(',', "%2C")
-}
-
-/// Markdown for `GITHUB_STEP_SUMMARY`.
-pub fn summary(report: &Report) -> String {
-    let row = |name: &str, result: &str, reason: &str| {
-        format!("| {} | {result} | {} |", cell(name), cell(reason))
-    };
-    let checks = report.checks.iter().map(|check| {
-        let result = match check.status {
-            Status::Passed if check.flaky => "flaky",
-            Status::Passed => "passed",
-            Status::Failed if report.is_rightly_red(check) => "red, as asked",
-            Status::Failed => "**failed**",
-            Status::Error => "**could not run**",
-            Status::Skipped => "skipped",
-        };
-        row(&check.name, result, check.reason.as_deref().unwrap_or_default())
-    });
-    let rules = report
-        .violations
-        .iter()
-        .map(|broken| row(&broken.rule.to_string(), "**broken**", &broken.message));
-    let mut lines = vec![format!("### {}\n", cell(&closing_line(report)))];
-    lines.push("| Check | Result | Reason |\n| --- | --- | --- |".into());
-    lines.extend(checks.chain(rules).take(SUMMARY_ROWS));
-    let left_out = (report.checks.len() + report.violations.len()).saturating_sub(SUMMARY_ROWS);
-    lines.extend((left_out > 0).then(|| format!("\n{left_out} more rows are left out.")));
-    lines.push(String::new());
-    lines.extend(notes(report).iter().take(SUMMARY_ROWS).map(|note| format!("- {}", cell(note))));
-    lines.join("\n") + "\n"
-}
-
-/// Text that Markdown shows as it is.
-fn cell(text: &str) -> String {
-    let mut escaped = String::new();
-    for letter in plain_line(text, CELL_LIMIT).chars() {
-        escaped.extend(r"\`*_[]<>|&~#!$@:".contains(letter).then_some('\\'));
-        escaped.push(letter);
-    }
-    escaped
 }

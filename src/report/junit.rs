@@ -9,7 +9,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use super::line::{Detail, Fault, faults};
 use super::text::notes;
 use crate::engine::{REASON_LIMIT, plain_line};
-use crate::policy::{CheckResult, Failure, Report, Status};
+use crate::policy::{CheckResult, Failure, Finding, Report, Status};
 use crate::reason;
 
 struct Suite {
@@ -35,7 +35,11 @@ pub fn render(report: &Report) -> io::Result<String> {
         duration_ms: check.duration_ms,
         cases: cases(report, check),
     });
-    let suites: Vec<_> = checks.chain(faults(report).iter().filter_map(broken_rule)).collect();
+    let mut suites: Vec<_> = checks.chain(faults(report).iter().filter_map(broken_rule)).collect();
+    if !report.questions.is_empty() {
+        let cases = report.questions.iter().map(question).collect();
+        suites.push(Suite { name: "review".to_owned(), duration_ms: 0, cases });
+    }
 
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
@@ -100,7 +104,7 @@ fn failed_case(failure: &Failure, check: &str) -> Case {
 fn broken_rule(fault: &Fault) -> Option<Suite> {
     let Fault::Rule(_, violations) = fault else { return None };
     let cases = violations.iter().map(|violation| {
-        let file = violation.path.as_ref().map(ToString::to_string);
+        let file = violation.path.map(ToString::to_string);
         let name = file.clone().unwrap_or_else(|| fault.name());
         Case {
             name,
@@ -111,6 +115,17 @@ fn broken_rule(fault: &Fault) -> Option<Suite> {
         }
     });
     Some(Suite { name: fault.name(), duration_ms: 0, cases: cases.collect() })
+}
+
+/// The format knows no questions. As a failure, one is not passed over.
+fn question(question: &Finding) -> Case {
+    let file = question.path.as_ref().map(ToString::to_string);
+    let name = question
+        .test()
+        .map(str::to_owned)
+        .or(file.clone())
+        .unwrap_or_else(|| question.rule().to_string());
+    Case { name, file, verdict: Some("failure"), message: question.to_string(), ..Case::default() }
 }
 
 fn write_suite(xml: &mut Writer<Vec<u8>>, suite: &Suite, notes: &[String]) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::engine::{REASON_LIMIT, plain_line};
-use crate::policy::{CheckResult, Report, Rule, Violation};
+use crate::policy::{CheckResult, Finding, Known, RelPath, Report, Rule};
 use crate::reason;
 
 /// A check or a rule that stands in the way of green.
@@ -11,7 +11,14 @@ use crate::reason;
 pub enum Fault<'a> {
     Check(&'a CheckResult),
     /// Never without a violation.
-    Rule(Rule, Vec<&'a Violation>),
+    Rule(Rule, Vec<Violation<'a>>),
+}
+
+#[derive(Debug, Clone)]
+pub struct Violation<'a> {
+    pub path: Option<&'a RelPath>,
+    /// With the way forward for the report's reader.
+    pub message: String,
 }
 
 /// How much of a fault its line shows.
@@ -28,11 +35,15 @@ impl Detail {
 }
 
 /// The faulty checks in the order declared, then the broken rules.
-pub fn faults(report: &Report) -> Vec<Fault<'_>> {
+pub fn faults<'a>(report: &'a Report) -> Vec<Fault<'a>> {
     let mut violations: Vec<_> = report.violations.iter().collect();
-    violations.sort_by_key(|violation| violation.rule);
-    let rules = violations.chunk_by(|one, other| one.rule == other.rule);
-    let rules = rules.map(|same| Fault::Rule(same[0].rule, same.to_vec()));
+    violations.sort_by_key(|violation| violation.rule());
+    let worded = |it: &&'a Finding| Violation {
+        path: it.path.as_ref(),
+        message: it.with_advice(report.reader),
+    };
+    let rules = violations.chunk_by(|one, other| one.rule() == other.rule());
+    let rules = rules.map(|same| Fault::Rule(same[0].rule(), same.iter().map(worded).collect()));
     report.faulty_checks().map(Fault::Check).chain(rules).collect()
 }
 
@@ -68,7 +79,15 @@ impl Fault<'_> {
     /// The line of its failure or violation number `index`, counted from 0.
     pub fn further_line(&self, index: usize) -> Option<String> {
         let said = match self {
-            Self::Check(check) => reason::line(check.failures.get(index)?, REASON_LIMIT),
+            Self::Check(check) => {
+                let line = reason::line(check.failures.get(index)?, REASON_LIMIT);
+                return Some(format!(
+                    "ERROR {}: {}{}",
+                    check.name,
+                    plain_line(&line, REASON_LIMIT),
+                    label(check, index)
+                ));
+            }
             Self::Rule(_, violations) => violations.get(index)?.message.clone(),
         };
         Some(format!("ERROR {}: {}", self.name(), plain_line(&said, REASON_LIMIT)))
@@ -77,9 +96,7 @@ impl Fault<'_> {
 
 fn check_text(check: &CheckResult, detail: Detail) -> String {
     let mut text = shortened_reason(check, detail.reason);
-    if check.already_failing {
-        text.push_str(" (already failing)");
-    }
+    text.push_str(label(check, 0));
     if let Some(hint) = check.hint.as_ref().filter(|_| detail.hint) {
         let _ = write!(text, " (hint: {})", plain_line(hint, REASON_LIMIT));
     }
@@ -90,6 +107,16 @@ fn check_text(check: &CheckResult, detail: Detail) -> String {
         let _ = write!(text, " (detail: {log})");
     }
     text
+}
+
+/// What earlier runs tell of failure number `index`.
+fn label(check: &CheckResult, index: usize) -> &'static str {
+    match check.known.get(&index) {
+        Some(Known::Flaky) => " (known to be flaky)",
+        Some(Known::Old) => " (already failing)",
+        None if check.already_failing => " (already failing)",
+        None => "",
+    }
 }
 
 /// A reason that quotes a failure gives up its message before the test's name and the place.
@@ -106,7 +133,7 @@ fn shortened_reason(check: &CheckResult, limit: usize) -> String {
 }
 
 /// The first message, then as many of the other paths as fit.
-fn rule_text(violations: &[&Violation], limit: usize) -> String {
+fn rule_text(violations: &[Violation], limit: usize) -> String {
     let others = &violations[1..];
     if others.is_empty() {
         return plain_line(&violations[0].message, limit);
@@ -116,7 +143,7 @@ fn rule_text(violations: &[&Violation], limit: usize) -> String {
     let mut text = plain_line(&violations[0].message, limit.saturating_sub(opening.len() + 1));
     text.push_str(&opening);
     let mut separator = ": ";
-    for path in others.iter().filter_map(|violation| violation.path.as_ref()) {
+    for path in others.iter().filter_map(|violation| violation.path) {
         let entry = format!("{separator}{path}");
         if text.chars().count() + entry.chars().count() + closing_room > limit {
             text.push_str(if separator == ", " { ", …" } else { "" });

@@ -3,29 +3,44 @@
 use super::text;
 use super::words::ago;
 use crate::engine::{REASON_LIMIT, plain_line};
-use crate::gate::{Standing, Status};
-use crate::policy::guard::name_some;
-use crate::policy::{Mode, Phase, Report};
+use crate::gate::{Standing, Status, Summary};
+use crate::policy::{Report, Rule, name_some};
 
 const ERRORS_LIMIT: usize = 1000;
 /// The most rows of one kind.
-const ROWS: usize = 5;
+const ROWS: usize = 8;
 
 /// `mounts` say whether the read-only mount is in force in each service.
 pub fn render(status: &Status, mounts: &[String]) -> String {
     let mut lines = vec![headline(status).to_owned()];
-    lines.extend(history(status));
+    let dated = |at, standing| format!("{}, {}", ago(status.now.since(at)), describe(standing));
+    if let Some(turn) = &status.last_turn {
+        let since = if status.last_turn_holds { "" } else { "; the tree has changed since" };
+        lines.push(row("last turn", &(dated(turn.at, &turn.standing) + since)));
+    }
+    let is_later = |at| status.last_turn.as_ref().is_none_or(|turn| at > turn.at);
+    if let Some(run) = status.run.as_ref().filter(|run| is_later(run.finished)) {
+        lines.push(row("last run", &dated(run.finished, &run.standing)));
+    }
     lines.push(row("phase", &status.phase.to_string()));
     lines.extend(mounts.iter().map(|mount| row("", mount)));
-    lines.extend(status.reservations.iter().take(ROWS).map(|why| row("to review", why)));
+    lines.extend(status.lost.iter().map(|cause| row("lost state", cause)));
+    let notes = text::notes(&status.report);
+    lines.extend(notes.iter().skip(notes.len().saturating_sub(ROWS)).map(|note| row("note", note)));
     for flaky in status.flaky.iter().take(ROWS) {
         let tests = name_some(&flaky.tests).map(|tests| format!(" ({tests})")).unwrap_or_default();
-        let advice = "changed its verdict on an unchanged tree; quarantine it";
+        let advice = "changed its verdict on an unchanged tree; mend it, or quarantine it";
         lines.push(row("flaky", &format!("{}{tests} {advice}", flaky.check)));
     }
-    let faults = standing_faults(status);
-    lines.extend(Some(text::digest(&faults, ERRORS_LIMIT)).filter(|errors| !errors.is_empty()));
-    lines.extend(next_step(status, &faults).map(|step| row("next", step)));
+    for (check, entry, passes) in status.recovered.iter().take(ROWS) {
+        lines.push(row(
+            "quarantine",
+            &format!("{entry} of {check} has passed {passes} runs in a row; take it off the list"),
+        ));
+    }
+    lines.extend(Some(text::digest(&status.report, ERRORS_LIMIT)).filter(|it| !it.is_empty()));
+    lines.extend(text::questions(&status.report.questions, 3 * ERRORS_LIMIT));
+    lines.extend(next_step(status).map(|step| row("next", step)));
     lines.join("\n")
 }
 
@@ -33,72 +48,66 @@ fn row(label: &str, text: &str) -> String {
     format!("{label:10} {}", plain_line(text, 2 * REASON_LIMIT))
 }
 
-/// The rows on the last turn, and on a run that came after it.
-fn history(status: &Status) -> Vec<String> {
-    let dated = |at, standing| format!("{}, {}", ago(status.now.since(at)), describe(standing));
-    let mut rows = Vec::new();
-    if let Some(turn) = &status.last_turn {
-        let since = if status.last_turn_holds { "" } else { "; the tree has changed since" };
-        rows.push(row("last turn", &(dated(turn.at, &turn.standing) + since)));
-        rows.extend(turn.notices.iter().map(|notice| row("", notice)));
-    }
-    if let Some(run) = &status.later_run {
-        rows.push(row("last run", &dated(run.finished, &run.standing)));
-    }
-    rows
-}
-
-/// The checks that failed on this very tree, and the violations that wait.
-fn standing_faults(status: &Status) -> Report {
-    let report = match (&status.report, status.standing()) {
-        (Some(report), Some(Standing::NotVerified(_))) => report.clone(),
-        _ => Report::new(Mode::Full, Vec::new()),
-    };
-    Report { violations: status.violations.clone(), ..report }
-}
-
-fn needs_review(status: &Status) -> bool {
-    !status.violations.is_empty() || !status.reservations.is_empty()
-}
-
-fn headline(status: &Status) -> &'static str {
-    match status.standing() {
-        Some(Standing::RightlyRed) if status.is_green() => {
+pub fn headline(status: &Status) -> &'static str {
+    let checks_pass = status.run.is_some() && status.report.checks_pass();
+    match status.summary {
+        Summary::Verified => "VERIFIED: all checks passed on this tree",
+        Summary::RightlyRed => {
             "OK red: a test fails by assertion on this tree, as the red phase asks"
         }
-        _ if status.is_green() => "VERIFIED: all checks passed on this tree",
-        _ if needs_review(status) => "NOT VERIFIED: the agent's changes need your review",
-        Some(Standing::NotVerified(_)) => "NOT VERIFIED: this tree did not end green",
-        Some(Standing::Partly) => "NOT VERIFIED: only the fast checks passed on this tree",
-        _ if status.is_mid_turn => {
+        Summary::Review(_) => "REVIEW: the checks pass on this tree, but a question stands",
+        Summary::Violations(_) if checks_pass => {
+            "NOT VERIFIED: the checks pass, but the agent's changes need your review"
+        }
+        Summary::Violations(_) | Summary::LostState => {
+            "NOT VERIFIED: the agent's changes need your review"
+        }
+        Summary::Failed(_) if status.report.has_only_old_failures() => {
+            "NOT VERIFIED: this tree is red, but nothing new fails"
+        }
+        Summary::Failed(_) => "NOT VERIFIED: this tree did not end green",
+        Summary::OnlyFast => "NOT VERIFIED: only the fast checks passed on this tree",
+        Summary::RerunsDue => {
+            "NOT VERIFIED: the checks pass, but the changed tests have not been rerun"
+        }
+        Summary::MidTurn => {
             "NOT VERIFIED: a turn changed this tree, and is still running or was interrupted"
         }
-        _ if status.last_turn.is_none() && status.report.is_none() => {
-            "NOT VERIFIED: nothing has been checked yet"
-        }
-        _ => "NOT VERIFIED: no full run has passed on this tree",
+        Summary::NeverChecked => "NOT VERIFIED: nothing has been checked yet",
+        Summary::Unchecked => "NOT VERIFIED: no full run has passed on this tree",
     }
 }
 
-fn next_step(status: &Status, faults: &Report) -> Option<&'static str> {
-    if status.is_green() {
-        return (status.phase == Phase::Red)
-            .then_some("review the new tests, then run `verify phase green`");
-    }
-    Some(if needs_review(status) {
-        "see the changes with `verify accept --dry-run`, then `verify accept` or `verify restore`"
-    } else if faults.faulty_checks().next().is_some() {
-        "read the output with `verify log CHECK`; fix it or prompt the agent again, then `verify run`"
-    } else {
-        "run `verify run`"
+fn next_step(status: &Status) -> Option<&'static str> {
+    Some(match status.summary {
+        Summary::Verified => return None,
+        Summary::RightlyRed => "review the new tests, then run `verify phase green`",
+        Summary::LostState => "review the project with git, then run `verify accept`",
+        Summary::Review(_) | Summary::Violations(_) if can_restore(&status.report) => {
+            "see the changes with `verify accept --dry-run`, then `verify accept` or `verify restore`"
+        }
+        Summary::Review(_) | Summary::Violations(_) => {
+            "see the changes with `verify report`, then `verify accept` or `verify restore PATH`"
+        }
+        _ if !status.report.checks_pass() => {
+            "read the output with `verify log CHECK`; fix it or prompt the agent again, then `verify run`"
+        }
+        _ => "run `verify run`",
     })
 }
 
-fn describe(standing: &Standing) -> String {
+/// Whether `verify restore` has something to undo, with no path named.
+pub fn can_restore(report: &Report) -> bool {
+    let mut findings = report.violations.iter().chain(&report.questions);
+    findings.any(|it| it.path.is_some() && it.rule() != Rule::Ratchet && !it.is_doubtful)
+}
+
+pub(super) fn describe(standing: &Standing) -> String {
     match standing {
         Standing::Verified => "green".to_owned(),
         Standing::RightlyRed => "red by assertion, as asked".to_owned(),
         Standing::Partly => "green on the fast checks".to_owned(),
+        Standing::Review => "green, with a question for you".to_owned(),
         Standing::NotVerified(why) => why.clone(),
     }
 }

@@ -5,5 +5,5 @@ mod record;
 mod store;
 
 pub use atomic::{replace_file, replace_user_file};
-pub use record::{Record, Unreadable};
+pub use record::{Record, Unreadable, read_record};
 pub use store::{Store, work_folder};

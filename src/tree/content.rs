@@ -6,11 +6,11 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
+use tempfile::TempPath;
 
 use crate::platform::{Node, Stat, Time};
-use crate::policy::{ContentId, Entry, EntryKind};
+use crate::policy::{ContentId, Entry, EntryKind, Permissions};
 
 /// Past this size a file is neither copied nor read whole.
 pub(super) const MAX_KEPT_BYTES: u64 = 32 << 20;
@@ -44,7 +44,7 @@ pub(super) fn kind_of(stat: &Stat) -> Option<EntryKind> {
 }
 
 /// What one look at a file found.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Sighting {
     pub entry: Entry,
     pub changed: Time,
@@ -63,24 +63,39 @@ pub fn look_at(path: &Path, follow_links: bool) -> io::Result<Option<(Sighting, 
     // A link that was pointed elsewhere changed later than the file that it now shows.
     let link = if follow_links { Stat::of(path, false)? } else { None };
     let changed = link.map_or(stat.changed, |link| link.changed.max(stat.changed));
-    Ok(Some((Sighting { entry: Entry { kind, id, is_private: stat.is_private }, changed }, bytes)))
+    Ok(Some((
+        Sighting { entry: Entry { kind, id, permissions: Permissions(stat.mode) }, changed },
+        bytes,
+    )))
 }
 
-/// Makes `path`, where nothing may be, hold `entry`, whose content is `bytes`.
+/// Makes `path` hold `entry`, whose content is `bytes`, in one step.
 pub fn write_version(path: &Path, entry: Entry, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs_err::create_dir_all(folder)?;
-    let mode = match entry.kind {
-        EntryKind::Link => return fs_err::os::unix::fs::symlink(OsStr::from_bytes(bytes), path),
+    Ok(stage_version(folder, entry, bytes)?.persist(path)?)
+}
+
+/// Writes `entry` to a temporary name in `folder`, ready to be renamed into place.
+pub fn stage_version(folder: &Path, entry: Entry, bytes: &[u8]) -> io::Result<TempPath> {
+    let mut builder = tempfile::Builder::new();
+    let usual = match entry.kind {
+        EntryKind::Link => {
+            let link = |path: &Path| std::os::unix::fs::symlink(OsStr::from_bytes(bytes), path);
+            return Ok(builder.make_in(folder, link)?.into_temp_path());
+        }
         EntryKind::Executable => 0o777,
         EntryKind::File => 0o666,
     };
-    let permissions =
-        std::fs::Permissions::from_mode(if entry.is_private { mode & 0o700 } else { mode });
-    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+    let is_private = entry.permissions != Permissions::default();
+    let mode = if is_private { usual & 0o700 } else { usual };
+    let mut file =
+        builder.permissions(std::fs::Permissions::from_mode(mode)).tempfile_in(folder)?;
     file.write_all(bytes)?;
-    file.persist_noclobber(path)?;
-    Ok(())
+    if let Some(bits) = entry.permissions.bits() {
+        file.as_file().set_permissions(std::fs::Permissions::from_mode(bits))?;
+    }
+    Ok(file.into_temp_path())
 }
 
 #[cfg(test)]

@@ -30,8 +30,8 @@ pub(super) struct File {
     #[serde(with = "postcard::fixint::le")]
     pub stamp: u64,
     pub entry: Entry,
-    /// Guarded, or seen to change: even a quick scan looks at it.
-    pub is_hot: bool,
+    /// Git ignores it, and does not track it.
+    pub is_ignored: bool,
 }
 
 impl File {

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Difference, Reach, Snapshot, Survey, When, decode, encode, look_at};
+use super::{Difference, Reach, Snapshot, Survey, decode, encode, look_at};
 use crate::platform::Time;
 use crate::policy::{EntryKind, PatternSet, RelPath, Version};
 
-const CACHE_VERSION: u32 = 1;
+const CACHE_VERSION: u32 = 2;
 
 /// What a path adds to the fingerprint of a tree. Weights add up, with wrapping, in any order.
 fn weigh(path: &RelPath, version: Version) -> u128 {
@@ -56,14 +56,14 @@ impl<'a> Inputs<'a> {
     /// Whether none was written since they were read, not even back to what it held.
     pub fn are_untouched(mut self) -> io::Result<bool> {
         let differences = self.scan()?;
-        let is_new = |it: &Difference| matches!(it.when, When::At(time) if time > self.read_at);
+        let is_new = |it: &Difference| it.after.is_some() && it.changed_at > self.read_at;
         let is_written = differences.iter().any(is_new);
         Ok(!is_written && self.sum()? == self.fingerprint)
     }
 
     fn scan(&mut self) -> io::Result<Vec<Difference>> {
         let (reach, wanted) = (&self.reach, &BTreeSet::new());
-        let survey = Survey { reach, wanted, thorough: true, freeze_rules: true };
+        let survey = Survey { reach, wanted, freeze_rules: true };
         let scan = self.snapshot.scan(self.root, survey)?;
         if scan.learned {
             // The checksum turns a half-written cache into none.

@@ -1,5 +1,6 @@
 //! Snapshots of the project, and the only place that calls git.
 
+mod blob_store;
 mod content;
 mod files;
 mod fingerprint;
@@ -7,12 +8,11 @@ pub mod git;
 mod ignores;
 mod reach;
 mod snapshot;
-mod vault;
 mod walk;
 
-pub use content::{Sighting, id_of, look_at, write_version};
+pub use blob_store::BlobStore;
+pub use content::{Sighting, id_of, look_at, stage_version, write_version};
 pub use fingerprint::{Inputs, shift};
-pub use reach::{Reach, lies_in_cache};
+pub use reach::{Reach, is_never_scanned, lies_in_cache};
 pub use snapshot::{Snapshot, decode, encode};
-pub use vault::Vault;
-pub use walk::{Difference, Scan, Survey, When};
+pub use walk::{Difference, Scan, Survey};

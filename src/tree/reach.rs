@@ -3,44 +3,24 @@
 use std::ffi::CStr;
 use std::hash::{Hash, Hasher};
 use std::io;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::platform::OpenFolder;
-use crate::policy::{PatternSet, Phase, Protect, RelPath, WORK_FOLDER};
+use crate::policy::{PatternSet, Protect, RelPath, WORK_FOLDER};
 
-/// What tools leave behind. It never counts, even among locked files.
-const CACHES: [&str; 21] = [
-    ".git",
-    WORK_FOLDER,
-    "__pycache__",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".hypothesis",
-    ".coverage",
-    ".phpunit.cache",
-    ".phpunit.result.cache",
-    ".php-cs-fixer.cache",
-    ".phpcs-cache",
-    ".phpcs.cache",
-    ".eslintcache",
-    ".stylelintcache",
-    ".nyc_output",
-    ".parcel-cache",
-    ".turbo",
-    ".gradle",
-    ".DS_Store",
-    "Thumbs.db",
-];
-const CACHE_ENDINGS: [&str; 3] = [".swp", ".swo", ".tsbuildinfo"];
+/// The names that tools leave behind, one a line, under the headings that the file explains.
+static LEFT_BY_TOOLS: LazyLock<[Vec<&str>; 3]> = LazyLock::new(|| {
+    let mut groups = include_str!("left_by_tools.txt")
+        .split("\n\n")
+        .map(|group| group.lines().filter(|line| !line.starts_with('#')).collect());
+    std::array::from_fn(|_| groups.next().unwrap_or_default())
+});
 
-/// Once git ignores a folder of such a name, a wildcard does not reach into it.
-const BUILT_OR_INSTALLED: [&str; 16] = [
-    "vendor", ".venv", "venv", "target", "dist", "build", "out", "coverage", "var", "tmp", ".tox",
-    ".nox", ".next", ".nuxt", ".cache", ".yarn",
-];
+/// Version control's folders and our own.
+const NEVER_SCANNED: [&str; 3] = [".git", ".jj", WORK_FOLDER];
 
 /// A file by which a folder shows that a package manager or a compiler made it.
 const INSTALLED_MARKS: [&CStr; 3] = [c"pyvenv.cfg", c"CACHEDIR.TAG", c"composer/installed.json"];
@@ -56,11 +36,11 @@ pub struct Reach {
 }
 
 impl Reach {
-    pub fn of(protect: &Protect, phase: Phase) -> Self {
-        let tests = phase.locks_tests().then_some(&protect.tests);
-        let sets = [&protect.paths, &protect.watch].into_iter().chain(tests);
+    pub fn of(protect: &Protect) -> Self {
+        let Protect { paths, baselines, settings, tests, watch, except, .. } = protect;
+        let sets = [paths, baselines, settings, tests, watch].into_iter();
         let guarded = sets.flat_map(|set| set.patterns().iter().cloned()).collect();
-        Self { guarded, except: protect.except.clone(), only_guarded: false }
+        Self { guarded, except: except.clone(), only_guarded: false }
     }
 
     pub(super) fn key(&self) -> u64 {
@@ -75,8 +55,9 @@ impl Reach {
 
     /// Whether `folder`, which git ignores, is one that only a glob that names it reaches into.
     pub(super) fn passes_over(&self, folder: &RelPath) -> bool {
+        let [.., built_or_installed] = &*LEFT_BY_TOOLS;
         !self.only_guarded
-            && BUILT_OR_INSTALLED.contains(&folder.name())
+            && built_or_installed.contains(&folder.name())
             && !self.guarded.covers_all_in(folder)
     }
 
@@ -99,15 +80,24 @@ pub(super) enum Standing {
 }
 
 pub(super) fn is_cache(path: &RelPath) -> bool {
-    let name = path.name();
-    CACHES.contains(&name)
-        || CACHE_ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || (name == "worktrees" && path.parent().is_some_and(|above| above.name() == ".claude"))
+    let ([names, endings, _], name) = (&*LEFT_BY_TOOLS, path.name());
+    names.contains(&name) || endings.iter().any(|it| name.ends_with(it)) || is_foreign(path)
+}
+
+/// Whether `path` is version control's, ours, or the folder of an agent's other checkouts.
+fn is_foreign(path: &RelPath) -> bool {
+    NEVER_SCANNED.contains(&path.name())
+        || (path.name() == "worktrees" && path.parent().is_some_and(|it| it.name() == ".claude"))
+}
+
+/// Whether `path` counts as a change only if git tracks it, or an edit names it.
+pub fn lies_in_cache(path: &RelPath) -> bool {
+    path.ancestors().any(|path| is_cache(&path))
 }
 
 /// Whether `path` can never count as a change.
-pub fn lies_in_cache(path: &RelPath) -> bool {
-    path.ancestors().any(|path| is_cache(&path))
+pub fn is_never_scanned(path: &RelPath) -> bool {
+    path.ancestors().any(|path| is_foreign(&path))
 }
 
 /// Whether `name` shows that it holds installed packages, build output or another worktree.

@@ -8,12 +8,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::files::{Files, Pack, Shelf};
+use super::files::{File, Files, Pack, Shelf};
 use super::git::Repository;
 use super::ignores::OuterRules;
 use super::reach::Standing;
 use crate::platform::Time;
-use crate::policy::{Entry, RelPath, Version};
+use crate::policy::{ContentId, Entry, Permissions, RelPath, Version};
 
 /// The stamp of something that must be looked at again.
 pub(super) const UNSURE: u64 = 0;
@@ -22,7 +22,7 @@ const MOST_LOOSE_FILES: usize = 800;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
     pub(super) root: Folder,
-    /// When the last thorough scan began; `None` before the first.
+    /// When the last scan began; `None` before the first.
     pub(super) scanned_at: Option<Time>,
     /// Tells whether the folders were listed under the same [`super::Reach`].
     pub(super) reach_key: u64,
@@ -43,7 +43,7 @@ pub(super) struct Folder {
     /// The `.gitignore` in force, which may be older than the one on disk.
     pub rules: Option<String>,
     pub lists_rules: bool,
-    pub holds_hot: bool,
+    pub permissions: Permissions,
     pub files: Shelf,
     /// Sorted by name.
     pub folders: Vec<Folder>,
@@ -52,7 +52,6 @@ pub(super) struct Folder {
 impl Folder {
     pub fn set_files(&mut self, files: Files) {
         self.lists_rules = files.get(b".gitignore").is_some();
-        self.holds_hot = files.rows.iter().any(|file| file.is_hot);
         self.files = Shelf::Loose(files);
     }
 
@@ -70,14 +69,11 @@ impl Folder {
         }
     }
 
-    fn find_hot<'a>(&'a self, way: &mut Vec<&'a [u8]>, found: &mut Vec<RelPath>, most: usize) {
-        if self.holds_hot && found.len() < most {
-            found.push(RelPath::from_bytes(&way.join(&b'/')));
-        }
+    /// This folder and those below it.
+    pub fn each_folder(&self, path: &RelPath, visit: &mut dyn FnMut(&RelPath, &Self)) {
+        visit(path, self);
         for folder in &self.folders {
-            way.push(folder.name.as_bytes());
-            folder.find_hot(way, found, most);
-            way.pop();
+            folder.each_folder(&path.join_bytes(folder.name.as_bytes()), visit);
         }
     }
 
@@ -101,30 +97,39 @@ impl Snapshot {
     }
 
     pub fn get(&self, path: &RelPath) -> Version {
-        self.get_bytes(&path.to_bytes())
+        Some(self.file(&path.to_bytes())?.entry)
     }
 
-    pub(super) fn get_bytes(&self, path: &[u8]) -> Version {
+    pub fn is_ignored(&self, path: &RelPath) -> bool {
+        self.file(&path.to_bytes()).is_some_and(|file| file.is_ignored)
+    }
+
+    pub(super) fn file(&self, path: &[u8]) -> Option<&File> {
         let mut parts = path.split(|&byte| byte == b'/');
         let name = parts.next_back()?;
         let folder =
             parts.try_fold(&self.root, |at, part| Some(&at.folders[at.position(part)?]))?;
-        Some(folder.files.get(&self.pack).get(name)?.entry)
+        folder.files.get(&self.pack).get(name)
     }
 
     pub fn each_file(&self, visit: &mut dyn FnMut(RelPath, Entry)) {
         self.root.each_file(&RelPath::root(), &self.pack, visit);
     }
 
-    /// Up to `most` folders that hold a guarded file, or one that was seen to change.
-    pub fn hot_folders(&self, most: usize) -> Vec<RelPath> {
-        let mut found = Vec::new();
-        self.root.find_hot(&mut Vec::new(), &mut found, most);
-        found
+    /// The content of every file, in no order.
+    pub fn each_id(&self, visit: &mut dyn FnMut(ContentId)) {
+        self.root.each_folder(&RelPath::root(), &mut |_, folder| {
+            folder.files.read(&self.pack).rows.iter().for_each(|file| visit(file.entry.id));
+        });
+    }
+
+    /// Has the next scan decide anew which files belong, and which of them git ignores.
+    pub fn review_all(&mut self) {
+        self.reach_key = 0;
     }
 
     /// Has the next scan list the folder that holds `path`.
-    pub fn doubt(&mut self, path: &RelPath) {
+    pub fn relist_around(&mut self, path: &RelPath) {
         let mut folder = &mut self.root;
         for part in path.to_bytes().split(|&byte| byte == b'/') {
             let Some(at) = folder.position(part) else { break };

@@ -37,6 +37,7 @@ pub(super) const CLIENT: Client = Client {
     title: "Claude Code",
     first_start: "start Claude Code in the folder of verify.toml",
     has_goal: true,
+    accept_command: Some(commands::ACCEPT_FILE.path),
     signs: &[".claude", "CLAUDE.md"],
     shell_marker: "CLAUDECODE",
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),

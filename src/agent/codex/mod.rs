@@ -21,6 +21,7 @@ pub(super) const CLIENT: Client = Client {
     title: "Codex",
     first_start: "start Codex here, trust the folder, then approve each hook under /hooks",
     has_goal: true,
+    accept_command: None,
     signs: &[".codex"],
     shell_marker: "CODEX_THREAD_ID",
     session_variable: Some("CODEX_SESSION_ID"),

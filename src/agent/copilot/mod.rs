@@ -23,6 +23,7 @@ pub(super) const CLIENT: Client = Client {
     title: "Copilot CLI",
     first_start: "start Copilot CLI here, and trust the folder",
     has_goal: false,
+    accept_command: None,
     signs: &[".github/copilot-instructions.md", ".github/copilot", ".github/hooks"],
     shell_marker: "COPILOT_CLI",
     session_variable: Some("COPILOT_AGENT_SESSION_ID"),

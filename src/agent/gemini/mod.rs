@@ -23,6 +23,7 @@ pub(super) const CLIENT: Client = Client {
     title: "Gemini CLI",
     first_start: "start Gemini CLI in the folder of verify.toml, and trust the folder",
     has_goal: false,
+    accept_command: None,
     signs: &[".gemini", "GEMINI.md"],
     shell_marker: "GEMINI_CLI",
     session_variable: None,

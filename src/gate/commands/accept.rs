@@ -4,110 +4,130 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::engine;
-use crate::gate::records::failures::Failures;
-use crate::gate::records::runs::Runs;
-use crate::gate::records::worktree::{Access, Worktree};
-use crate::gate::tracking::sync::Depth;
+use crate::gate::changes::Tracker;
+use crate::gate::project::Project;
+use crate::gate::store::Runs;
 use crate::gate::{Error, Gate, Result};
-use crate::policy::guard::Judge;
-use crate::policy::{Guard, PatternSet, Policy, RelPath, Report, Rule, Version};
+use crate::policy::attribution::Decision;
+use crate::policy::guard::Findings;
+use crate::policy::{
+    Changes, Contents, Fact, Finding, Guard, PatternSet, Policy, RelPath, Report, Version,
+};
+use crate::tree::git;
 
-/// A guarded change that a human is about to approve. Content that is absent or lost is `None`.
+/// A change to show. Content that is absent, lost or secret is `None`.
 #[derive(Debug)]
-pub struct Accepted {
+pub struct Shown {
     pub path: RelPath,
     pub before: (Version, Option<Vec<u8>>),
     pub after: (Version, Option<Vec<u8>>),
+    /// Git keeps the file out of the repository, or its plain text. An agent must not read it here.
+    pub is_private: bool,
+}
+
+#[derive(Debug)]
+pub struct Accepted {
+    /// The changes that the guard speaks of.
+    pub shown: Vec<Shown>,
+    /// Why the state had been lost, if it was.
+    pub lost: Option<String>,
 }
 
 impl Gate {
-    /// Approves the agent's changes to `paths`, or all of them, after `show` has seen each one
-    /// that the guard objects to. Returns why the state had been lost, if it was.
-    pub fn accept(
+    /// Approves the agent's changes to `paths`, or all of them.
+    pub fn accept(&self, root: &Path, paths: Option<&PatternSet>) -> Result<Accepted> {
+        let mut project = Project::lock(self, root)?;
+        let (chosen, accepted) = waiting(&mut project, paths)?;
+        project.approve(&chosen, Decision::Accepted);
+        project.log_mut().lost.take_if(|_| paths.is_none());
+        let latest = Runs::read(project.state.store());
+        if project.state.tracker().changes().is_empty()
+            && latest.latest().is_some_and(|it| lacks_count(&it.report))
+        {
+            engine::forget_history(project.state.store())?;
+        }
+        // The turn log repeats which policy is approved now.
+        let _ = project.policy()?;
+        project.state.save_and_prune()?;
+        Ok(accepted)
+    }
+
+    /// What [`Self::accept`] would approve.
+    pub fn waiting(
         &self,
         root: &Path,
         paths: Option<&PatternSet>,
-        dry_run: bool,
-        show: &mut dyn FnMut(Accepted),
-    ) -> Result<Option<String>> {
-        let mut worktree =
-            Worktree::open(self, root, if dry_run { Access::ReadOnly } else { Access::Write })?;
-        let policy = worktree.sync(Depth::Thorough)?.policy.ok();
-        let is_chosen = |path: &RelPath| paths.is_none_or(|paths| paths.covers(path));
-        if paths.is_some() && !worktree.archive.changes.keys().any(is_chosen) {
-            return Err(Error::usage(
-                "no change of an agent's waits there",
-                "`verify status` lists those that do",
-            ));
-        }
-        let disputed =
-            policy.as_ref().filter(|_| paths.is_none()).map(|it| worktree.disputed_paths(it));
-        for (path, change) in &worktree.archive.changes {
-            if disputed.as_ref().map_or_else(|| is_chosen(path), |all| all.contains(path)) {
-                let side = |version: Version| {
-                    (version, version.and_then(|entry| worktree.vault.read(path, entry)))
-                };
-                let (before, after) = (change.locked.unwrap_or(change.baseline()), change.current);
-                show(Accepted { path: path.clone(), before: side(before), after: side(after) });
-            }
-        }
-        let lost = worktree.ledger.lost.take_if(|_| paths.is_none());
-        worktree.approve(&is_chosen, policy.as_ref());
-        let has_approved_all = !dry_run && worktree.archive.changes.is_empty();
-        if has_approved_all && lacks_count(Runs::read(&worktree.store).latest.as_ref()) {
-            engine::forget_history(&worktree.store)?;
-        }
-        worktree.save()?;
-        Ok(lost)
+        by_agent: bool,
+    ) -> Result<Accepted> {
+        Ok(waiting(&mut Project::view(self, root, by_agent), paths)?.1)
     }
 }
 
-impl Worktree<'_> {
-    /// The changes that a rule could object to.
-    fn disputed_paths(&self, policy: &Policy) -> BTreeSet<&RelPath> {
-        let (changes, failures) = (&self.archive.changes, &self.ledger.failures);
-        // Any change may be why a check that failed now passes.
-        let is_pass_doubted = failures.checks.iter().any(|it| it.reservation(changes).is_some());
-        let violations = self.findings(policy).violations;
-        let breaks_ratchet = violations.iter().any(|broken| broken.rule == Rule::Ratchet);
-        let is_disputed = |path: &&RelPath| {
-            is_pass_doubted
-                || failures.has_test_in(path)
-                || self.with_judge(policy, |judge| is_guarded(judge, path, breaks_ratchet))
-        };
-        changes.keys().filter(is_disputed).collect()
+fn waiting(project: &mut Project, paths: Option<&PatternSet>) -> Result<(Vec<RelPath>, Accepted)> {
+    project.look()?;
+    let policy = project.policy()?.unwrap_or_default();
+    let (findings, root) = (project.standing_findings(&policy), project.root().to_owned());
+    let (log, tracker) = project.state.parts();
+    let is_chosen = |path: &&RelPath| paths.is_none_or(|paths| paths.covers(path));
+    let chosen: Vec<_> = tracker.changes().keys().filter(is_chosen).cloned().collect();
+    if paths.is_some() && chosen.is_empty() {
+        return Err(Error::usage(
+            "no change of an agent's waits there",
+            "`verify status` lists those that do",
+        ));
     }
+    let guarded = guarded_paths(tracker, &policy, &findings);
+    let shown: Vec<_> =
+        chosen.iter().filter(|path| paths.is_some() || guarded.contains(path)).collect();
+    let shown =
+        Shown::all(&root, &shown, tracker.changes(), &|path, entry| tracker.read(path, entry));
+    Ok((chosen.clone(), Accepted { shown, lost: log.lost.clone().filter(|_| paths.is_none()) }))
+}
 
-    fn approve(&mut self, is_chosen: &dyn Fn(&RelPath) -> bool, policy: Option<&Policy>) {
-        self.archive.changes.retain(|path, _| !is_chosen(path));
-        self.archive_is_dirty = true;
-        self.ledger.policy_files.clear();
-        for failures in [&mut self.ledger.failures, &mut self.ledger.disputed_failures] {
-            failures.tests.retain(|test| !test.file.as_ref().is_some_and(|(at, _)| is_chosen(at)));
-            if self.archive.changes.is_empty() {
-                *failures = Failures::default();
-            }
-        }
-        if self.reservations(policy).is_empty()
-            && let Some(ending) = &mut self.ledger.last_turn
-            && let Some(standing) = ending.once_accepted.take()
-        {
-            ending.standing = standing;
-        }
+/// The changes that a rule or a rerun speaks of, or could.
+fn guarded_paths<'a>(
+    tracker: &'a Tracker,
+    policy: &Policy,
+    findings: &Findings,
+) -> BTreeSet<&'a RelPath> {
+    let found = || findings.violations.iter().chain(&findings.questions);
+    let named: BTreeSet<_> = found().flat_map(Finding::files).collect();
+    let broken = policy.ratchets.iter().filter(|ratchet| {
+        found().any(|it| matches!(&it.fact, Fact::Ratchet { name, files, .. } if *name == ratchet.name && !files.is_whole()))
+    });
+    let broken: Vec<_> = broken.collect();
+    let is_guarded = |path: &&RelPath| {
+        named.contains(path)
+            || policy.guard(path).is_some_and(|guard| guard != Guard::Watched)
+            || broken.iter().any(|ratchet| ratchet.paths.covers(path))
+    };
+    tracker.changes().keys().filter(is_guarded).collect()
+}
+
+impl Shown {
+    pub(in crate::gate) fn all(
+        root: &Path,
+        paths: &[&RelPath],
+        changes: &Changes,
+        contents: Contents,
+    ) -> Vec<Self> {
+        let filtered = git::filtered(root, paths);
+        let shown = |path: &&RelPath| {
+            let change = changes.get(*path)?;
+            let side =
+                |version: Version| (version, version.and_then(|entry| contents(path, entry)));
+            Some(Self {
+                path: (*path).clone(),
+                before: side(change.locked.unwrap_or(change.approved)),
+                after: side(change.current),
+                is_private: change.is_ignored || filtered.contains(*path),
+            })
+        };
+        paths.iter().filter_map(shown).collect()
     }
 }
 
 /// Whether a test check may be red only since it has stopped reporting a count of tests.
-fn lacks_count(run: Option<&Report>) -> bool {
-    let mut checks = run.into_iter().flat_map(Report::faulty_checks);
-    checks.any(|check| check.is_test && check.tests_run.is_none())
-}
-
-/// Whether a rule could object to a change to `path`.
-fn is_guarded(judge: &Judge, path: &RelPath, breaks_ratchet: bool) -> bool {
-    let policy = judge.policy;
-    policy.guard(path).is_some_and(|guard| guard != Guard::Watched)
-        || !policy.scope.permits(path)
-        || judge.wiring.includes(path)
-        || (breaks_ratchet && policy.ratchets.iter().any(|ratchet| ratchet.paths.covers(path)))
+fn lacks_count(report: &Report) -> bool {
+    report.faulty_checks().any(|check| check.is_test && check.tests_run.is_none())
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::gate::records::inbox::{self, News};
+use crate::gate::store::inbox::{self, News};
 use crate::gate::{Error, Gate, Result};
 
 impl Gate {

@@ -3,7 +3,7 @@
 pub mod accept;
 pub mod base;
 pub mod escalate;
+pub mod inspect;
 pub mod phase;
 pub mod restore;
 pub mod run;
-pub mod status;

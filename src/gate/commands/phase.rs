@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::gate::records::worktree::{Access, Worktree};
-use crate::gate::tracking::sync::Depth;
+use crate::gate::project::Project;
 use crate::gate::{Gate, Result};
 use crate::policy::{Phase, Policy};
 
@@ -15,18 +14,18 @@ impl Gate {
         phase: Phase,
         rewire: impl FnOnce(&Policy) -> T,
     ) -> Result<T> {
-        let mut worktree = Worktree::open(self, root, Access::Write)?;
-        let policy = worktree.sync(Depth::Thorough)?.policy?;
-        (worktree.ledger.phase, worktree.ledger.is_armed) = (Some(phase), false);
-        if !worktree.phase().locks_tests() {
-            worktree.archive.changes.retain(|_, change| {
-                change.locked = None;
-                !change.is_undone()
-            });
-            worktree.archive_is_dirty = true;
+        let mut project = Project::lock(self, root)?;
+        project.look()?;
+        let policy = project.policy()??;
+        project.log_mut().phase = Some(phase);
+        if project.phase().locks_tests() {
+            project.state.tracker().hand_over_own_work();
+        } else {
+            project.state.tracker().amend(|change| change.locked = None);
         }
         let rewired = rewire(&policy);
-        worktree.save()?;
+        project.look_as_human()?;
+        project.state.save()?;
         Ok(rewired)
     }
 }

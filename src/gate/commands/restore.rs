@@ -1,32 +1,32 @@
-//! Undoes an agent's violations. What it replaces is kept.
+//! `verify restore`: undoes an agent's violations. What it replaces is kept.
 
-use std::io;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use crate::gate::records::inbox::{self, News};
-use crate::gate::records::worktree::{Access, Worktree};
-use crate::gate::tracking::sync::Depth;
+use crate::gate::changes::Tracker;
+use crate::gate::project::Project;
+use crate::gate::store::inbox::{self, News};
 use crate::gate::{Gate, Result};
-use crate::policy::guard::name_some;
-use crate::policy::{PatternSet, RelPath, Rule, Version, Violation, WORK_FOLDER};
-use crate::state::work_folder;
-use crate::tree::{look_at, write_version};
+use crate::policy::guard::Findings;
+use crate::policy::{
+    Change, Fact, FileNote, Finding, Guard, PatternSet, Policy, RelPath, Rule, Version,
+};
 
 #[derive(Debug, Default)]
 pub struct Restored {
     pub put_back: Vec<RelPath>,
     pub removed: Vec<RelPath>,
-    /// Left as they are, each with the reason.
-    pub failed: Vec<(RelPath, String)>,
+    /// Left as they are, since their earlier content is lost or was too large to keep.
+    pub lost: Vec<RelPath>,
     /// The folder that holds what was replaced.
     pub kept_in: Option<PathBuf>,
-    /// The ratchets that are still broken. Only a path that is named is restored for one.
-    pub ratchets: Vec<Violation>,
+    /// The ratchets and doubts that stand. A file is restored for them only if it is named.
+    pub left: Vec<Finding>,
 }
 
 impl Gate {
-    /// Undoes the violations of locks and scope, or every change of an agent's to `paths`.
+    /// Undoes the violations of locks and scope and the check files in question, or every change of an agent's to `paths`.
+    ///
     /// `agent` is the conversation that asks, whose human is then told. `cwd` is left standing.
     pub fn restore(
         &self,
@@ -35,133 +35,86 @@ impl Gate {
         paths: Option<&PatternSet>,
         agent: Option<&str>,
     ) -> Result<Restored> {
-        let mut restored = Restored::default();
-        let mut view = Worktree::open(self, root, Access::ReadOnly)?;
-        if !view.ledger.may_hold_agents_work() {
-            return Ok(restored);
+        let mut project = Project::view(self, root, agent.is_some());
+        if project.log().generation == 0 {
+            return Ok(Restored::default());
         }
-        let policy = view.sync(Depth::Thorough)?.policy?;
-        let mut undo = view.findings(&policy).undo;
+        project.look()?;
+        let policy = project.policy()?.unwrap_or_default();
+        let findings = project.standing_findings(&policy);
+        let tracker = project.state.tracker();
+        let mut targets = BTreeMap::new();
         if let Some(paths) = paths {
-            undo.retain(|(path, _)| paths.covers(path));
-            for (path, change) in &view.archive.changes {
-                if paths.covers(path)
-                    && change.current != change.baseline()
-                    && !undo.iter().any(|(p, _)| p == path)
-                {
-                    undo.push((path.clone(), change.baseline()));
-                }
-            }
-        }
-        // A new file may stand where a folder has to come back.
-        undo.sort_by_key(|(_, version)| version.is_some());
-        for (path, version) in undo {
-            if let Err(error) = view.put_back(&path, version, &mut restored.kept_in) {
-                restored.failed.push((path, error.to_string()));
-                continue;
-            }
-            view.archive.changes.entry(path.clone()).and_modify(|change| change.current = version);
-            if version.is_some() {
-                restored.put_back.push(path);
-            } else {
-                remove_emptied_folders(root, &path, cwd);
-                restored.removed.push(path);
-            }
-        }
-        restored.ratchets = view.findings(&policy).violations;
-        restored.ratchets.retain(|violation| violation.rule == Rule::Ratchet);
-        let undone = name_some(restored.put_back.iter().chain(&restored.removed));
-        if let Some((paths, session)) = undone.zip(agent) {
-            let _ = inbox::post(
-                root,
-                Some(session),
-                News::Notice(format!(
-                    "the agent undid changes to {paths}; copies are in {WORK_FOLDER}/restored"
-                )),
+            targets.extend(tracker.discarded().map(|(path, entry)| (path.clone(), Some(entry))));
+            targets.extend(
+                tracker.changes().iter().map(|(path, change)| (path.clone(), change.approved)),
             );
+            targets.extend(
+                tracker.newly_discarded(true).into_iter().map(|(path, entry)| (path, Some(entry))),
+            );
+            targets.retain(|path, version| paths.covers(path) && tracker.version(path) != *version);
         }
-        Ok(restored)
-    }
-
-    /// The paths that an agent has changed, and nobody has approved.
-    pub fn changed_paths(&self, root: &Path) -> Result<Vec<RelPath>> {
-        let mut view = Worktree::open(self, root, Access::ReadOnly)?;
-        view.sync(Depth::Thorough)?;
-        Ok(view.archive.changes.keys().cloned().collect())
-    }
-}
-
-impl Worktree<'_> {
-    fn put_back(
-        &self,
-        path: &RelPath,
-        version: Version,
-        kept_in: &mut Option<PathBuf>,
-    ) -> io::Result<()> {
-        let lost = || io::Error::other("its earlier content is lost, or was too large to keep");
-        let bytes =
-            version.map(|entry| self.vault.read(path, entry).ok_or_else(lost)).transpose()?;
-        // Policy and wiring may lie behind links by design. For the rest, a link on the way is
-        // the agent's, and writing through it would change a file somewhere else.
-        let is_own = self.archive.own_files.contains_key(path);
-        let above = path.ancestors().skip(1).filter(|_| !is_own);
-        let is_in_the_way = |folder: &RelPath| {
-            folder.under(&self.root).symlink_metadata().is_ok_and(|it| !it.is_dir())
-        };
-        let obstacle = above.filter(|folder| !folder.is_root()).filter(is_in_the_way).last();
-        let obstacle = obstacle.unwrap_or_else(|| path.clone());
-        if obstacle.under(&self.root).symlink_metadata().is_ok()
-            && (version.is_some() || obstacle == *path)
-        {
-            self.set_aside(&obstacle, kept_in)?;
-        }
-        match version.zip(bytes) {
-            Some((entry, bytes)) => write_version(&path.under(&self.root), entry, &bytes),
-            None => Ok(()),
-        }
-    }
-
-    fn set_aside(&self, path: &RelPath, kept_in: &mut Option<PathBuf>) -> io::Result<()> {
-        let folder = match kept_in {
-            Some(folder) => folder,
-            None => kept_in.insert(new_keeping_folder(&self.root)?),
-        };
-        // The ending keeps test runners from collecting the copy.
-        let copy = RelPath::new(&format!("{}.kept", path.as_str().replace("../", "outside/")))
-            .under(folder);
-        fs_err::create_dir_all(copy.parent().unwrap_or(folder))?;
-        let source = path.under(&self.root);
-        // `git clean -x` would take the copy in the project. The state may be out of reach.
-        if let Ok(within) = copy.strip_prefix(self.root.join(WORK_FOLDER)) {
-            let _ = keep_spare(&source, &self.store.folder().join(within));
-        }
-        match fs_err::rename(&source, &copy) {
-            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
-                fs_err::copy(&source, &copy).and_then(|_| fs_err::remove_file(&source))
+        for finding in findings.violations.iter().filter(|it| it.rule() != Rule::Ratchet) {
+            let Some((path, change)) =
+                finding.path.as_ref().and_then(|it| tracker.changes().get_key_value(it))
+            else {
+                continue;
+            };
+            if paths.is_none_or(|paths| paths.covers(path)) {
+                targets.insert(path.clone(), earlier_version(finding, change));
             }
-            moved => moved,
         }
-    }
-}
-
-fn remove_emptied_folders(root: &Path, removed: &RelPath, cwd: &Path) {
-    let above = removed.ancestors().skip(1).take_while(|it| !it.is_root() && !it.is_outside());
-    for folder in above.map(|folder| folder.under(root)) {
-        if folder == cwd || std::fs::remove_dir(folder).is_err() {
-            break;
+        if paths.is_none() {
+            for path in questioned(tracker, &policy, &findings) {
+                targets.entry(path.clone()).or_insert(tracker.approved(path));
+            }
         }
+        let undone = tracker.undo(&targets, cwd)?;
+        if let Some(note) = FileNote::Restored
+            .on(undone.put_back.iter().chain(&undone.removed))
+            .filter(|_| agent.is_some())
+        {
+            let _ = inbox::post(root, agent, News::Note(note));
+        }
+        project.look()?;
+        let findings = project.standing_findings(&policy);
+        let ratchets = findings.violations.into_iter().filter(|it| it.rule() == Rule::Ratchet);
+        let left = ratchets.chain(findings.questions).collect();
+        Ok(Restored {
+            put_back: undone.put_back,
+            removed: undone.removed,
+            lost: undone.lost,
+            kept_in: undone.kept_in,
+            left,
+        })
     }
 }
 
-fn new_keeping_folder(root: &Path) -> io::Result<PathBuf> {
-    let now = format!("{}-", humantime::format_rfc3339_seconds(SystemTime::now())).replace(':', "");
-    let within = work_folder(root, "restored")?;
-    Ok(tempfile::Builder::new().prefix(&now).rand_bytes(3).tempdir_in(within)?.keep())
+/// The check files that a finding names, and the deleted tests that no other can have taken in.
+fn questioned<'a>(tracker: &'a Tracker, policy: &Policy, findings: &Findings) -> Vec<&'a RelPath> {
+    let asked: BTreeSet<_> = findings
+        .questions
+        .iter()
+        .filter(|it| it.ratchet().is_none())
+        .flat_map(Finding::files)
+        .collect();
+    let counted: BTreeSet<_> = findings.violations.iter().flat_map(Finding::files).collect();
+    let is_test = |path| policy.guard(path) == Some(Guard::Test);
+    let may_have_moved =
+        tracker.source_changes().any(|(path, it)| is_test(path) && it.current.is_some());
+    let chosen = tracker.source_changes().filter(|(path, change)| {
+        let is_deleted_test = is_test(path) && change.current.is_none();
+        let is_check_file = is_test(path) || policy.guard(path) == Some(Guard::Setting);
+        !change.is_doubtful
+            && ((is_check_file && asked.contains(path))
+                || (is_deleted_test && (counted.contains(path) || !may_have_moved)))
+    });
+    chosen.map(|(path, _)| path).collect()
 }
 
-fn keep_spare(source: &Path, spare: &Path) -> io::Result<()> {
-    match look_at(source, false)? {
-        Some((seen, Some(bytes))) => write_version(spare, seen.entry, &bytes),
-        _ => Ok(()),
-    }
+/// A lock goes back to the file as it was locked, with the agent's work from before that.
+fn earlier_version(finding: &Finding, change: &Change) -> Version {
+    let breaks_lock =
+        matches!(finding.fact, Fact::Locked(_) | Fact::LockedKeys(_) | Fact::LockedInlineTests);
+    change.locked.filter(|_| breaks_lock).unwrap_or(change.approved)
 }

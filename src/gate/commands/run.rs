@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use crate::config;
-use crate::gate::records::inbox::{self, News, Note};
-use crate::gate::records::runs::{Run, Runs, Tree};
-use crate::gate::records::worktree::{Access, Worktree};
-use crate::gate::tracking::sync::Depth;
-use crate::gate::trial::{Observer, Trial};
+use crate::gate::guarded_run::{Checked, GuardedRun, Observer};
+use crate::gate::project::Project;
+use crate::gate::store::inbox::{self, News};
+use crate::gate::store::{Origin, Run, Tree};
 use crate::gate::{Gate, Result, RunOptions};
 use crate::platform::Time;
-use crate::policy::{Report, Rule, Violation};
+use crate::policy::attribution::Decision;
+use crate::policy::{Fact, Finding, Mode, Outcome, Policy, Reader, Report};
 
 impl Gate {
     /// `agent` is `Some` inside an agent's conversation, with its id if known.
@@ -21,54 +21,81 @@ impl Gate {
         agent: Option<&str>,
         observer: Observer,
     ) -> Result<Report> {
-        let mut view = Worktree::open(self, root, Access::ReadOnly)?;
-        if !view.ledger.may_hold_agents_work() {
-            view.release()?;
-            let started =
-                view.store.lock("clock").map_or(Time::floor(), |own| Time::exact_floor(&own));
-            let report =
-                self.run_checks(root, &config::load(root)?, view.phase(), options, observer)?;
-            // The state may be out of reach. Only `verify status` misses this.
-            let _ = self.record(root, Run::new(&report, started, Tree::Unplaced), &report);
-            return Ok(report);
+        let mut view = Project::view(self, root, agent.is_some());
+        let reader = if agent.is_some() { Reader::Agent } else { Reader::Human };
+        let log = view.log();
+        if !(log.may_hold_agents_work()
+            || (log.remembers_any && view.state.tracker().git_has_moved()))
+        {
+            let (policy, store) = (config::load(root)?, view.state.store());
+            let started = store.lock("clock").map_or(Time::floor(), |own| Time::exact_floor(&own));
+            let request = options.request(root, store, view.phase());
+            let report = options.run_checks(&policy, &request, view.phase(), observer)?;
+            // The state may be out of reach. Only `verify status` and a later Stop miss this.
+            let _ = self.record_unguarded(
+                root,
+                &policy,
+                options.run_of(report.clone(), Origin::Human, started, &view),
+            );
+            return Ok(Report { reader, ..report });
         }
-
-        let policy = view.sync(Depth::Thorough)?.policy?;
-        for traces in inbox::preview(root, None).filter_map(Note::into_traces) {
-            view.ledger.failures.merge(traces.failures);
-            view.mark_outputs(&traces.created);
-        }
-        let session = agent.unwrap_or_default();
-        let Trial { mut report, started, disturbed, traces } =
-            view.trial(&policy, session, agent.is_some(), options, observer)?;
-        let reservations = view.reservations(Some(&policy)).into_iter().map(|why| {
-            let message =
-                format!("{why}; only a human can accept that: undo it, or stop and say why");
-            Violation { rule: Rule::Protect, path: None, message }
-        });
-        report.violations.extend(reservations);
-        let tree =
-            if disturbed.is_empty() { Tree::Digest(view.ledger.digest) } else { Tree::Unknown };
-        let run = Run::new(&report, started, tree);
+        view.look()?;
+        let policy = view.policy()??;
+        let origin = if agent.is_some() { Origin::Agent } else { Origin::Human };
+        let guarded = GuardedRun {
+            policy: &policy,
+            options,
+            origin,
+            session: agent.unwrap_or_default(),
+            may_end_early: false,
+        };
+        let checked = guarded.run(&mut view, observer)?;
+        let mut report = Report { reader, ..checked.run.report.clone() };
+        report
+            .violations
+            .extend(view.log().lost.clone().map(|cause| Finding::new(Fact::LostState(cause))));
         if agent.is_some() {
-            let news = News::Ran { run, report: report.clone().into(), traces };
-            let _ = inbox::post(root, agent.filter(|id| !id.is_empty()), news);
+            let _ = inbox::post(
+                root,
+                agent,
+                News::Checked { run: Box::new(checked.run), written: checked.written },
+            );
         } else {
-            let _ = self.record(root, run, &report);
+            let _ = self.record_guarded(root, &policy, checked);
         }
         Ok(report)
     }
 
-    fn record(&self, root: &Path, run: Run, report: &Report) -> Result<()> {
-        let mut worktree = Worktree::open(self, root, Access::Write)?;
-        if !worktree.ledger.may_hold_agents_work() {
-            worktree.ledger.note_test_counts(report);
-        }
-        let runs = Runs::append(&worktree.store, run, report.clone())?;
+    fn record_unguarded(&self, root: &Path, policy: &Policy, run: Run) -> Result<()> {
+        let mut project = Project::lock(self, root)?;
         // Whether the tree changed along with the verdict can be told only before the next edit.
-        if runs.has_unplaced() && runs.verdict_changed() {
-            worktree.sync(Depth::Thorough)?;
+        if project.record(policy, run, true)?.verdict_changed() {
+            project.look()?;
         }
-        worktree.release()
+        Ok(project.state.save()?)
+    }
+
+    /// Between turns, a full green run verifies what an agent left, as a green Stop would.
+    fn record_guarded(&self, root: &Path, policy: &Policy, checked: Checked) -> Result<()> {
+        let Checked { run, written, .. } = checked;
+        let mut project = Project::lock(self, root)?;
+        project.look()?;
+        let (log, tracker) = project.state.parts();
+        tracker.learn_outputs(&written);
+        let verifies = run.tree == Tree::Digest(tracker.tree())
+            && (run.report.mode, run.report.outcome()) == (Mode::Full, Outcome::Green)
+            && run.has_reruns
+            && log.turns.is_empty()
+            && log.lost.is_none()
+            && !policy.requires_verifier();
+        let paths: Vec<_> = tracker.changes().keys().cloned().collect();
+        if verifies {
+            log.keep_notes(run.report.notes.iter());
+            project.approve(&paths, Decision::Verified);
+        } else if !run.report.questions.is_empty() || !run.report.violations.is_empty() {
+            project.note_told();
+        }
+        project.record(policy, run, true)?;
+        Ok(project.state.save_and_prune()?)
     }
 }

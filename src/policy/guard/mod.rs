@@ -1,184 +1,191 @@
-//! Judges what an agent changed: locks, scope and ratchets.
+//! Applies the team's rules to unapproved changes: locks, baselines, scope and ratchets.
+//!
+//! What a change to a check file means in the open phase is for the reruns to say.
 
-mod bent;
-mod moved;
 mod ratchet;
-pub mod silenced;
-mod test_source;
+mod wiring;
 
-pub use bent::{FailedTest, bent_tests, failed_tests};
-pub use silenced::FailedCheck;
+use std::collections::HashSet;
 
-use super::{Change, Changes, Contents, Guard, Phase, Policy, RelPath, Rule, Version, Violation};
+pub use wiring::{Weakening, Wiring, Wirings};
 
-/// How many paths a line names before it counts the rest.
-const NAMED_PATHS: usize = 5;
-const IN_DOUBT: &str = "if you or your background job did that, run `verify restore`; if not, it is the human's work: leave it and escalate";
+use super::{
+    Change, Changes, ContentId, Contents, Fact, FileNote, Finding, Guard, Level, Note, Phase,
+    Policy, RelPath, Verb, Version, baseline, name_some, rerun, settings,
+};
 
-/// Says what a change to a settings file weakens, if anything.
-pub type Weakening = fn(&RelPath, Option<&[u8]>, Option<&[u8]>, &Policy, Phase) -> Option<String>;
-
-/// The files through which an agent is held to the policy. They protect themselves.
-#[derive(Debug, Clone, Copy)]
-pub struct Wiring {
-    /// Judged by meaning, since the agent's client writes to them too.
-    pub settings: &'static [&'static str],
-    /// Judged by their bytes.
-    pub files: &'static [&'static str],
-    pub weakening: Weakening,
-    /// Whether the client is wired, given the approved bytes of the first of `settings`.
-    pub is_installed: fn(&[u8]) -> bool,
-}
-
-impl Wiring {
-    pub fn includes(&self, path: &RelPath) -> bool {
-        self.settings.contains(&path.as_str()) || self.files.contains(&path.as_str())
-    }
-
-    pub fn paths(&self) -> impl Iterator<Item = RelPath> + use<> {
-        self.settings.iter().chain(self.files).map(|path| RelPath::new(path))
-    }
-}
-
-/// Who reads the verdict, which decides the way forward that it gives.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Audience {
-    Agent,
-    /// The reviewer of a branch. Scope is a notice to them, unless it is enforced.
-    Reviewer {
-        enforces_scope: bool,
-    },
-}
-
-pub struct Judge<'a> {
+/// The rules in force, and the means to read what they judge.
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
     pub policy: &'a Policy,
     pub phase: Phase,
-    pub wiring: &'a Wiring,
-    pub audience: Audience,
+    /// Those that the project has installed.
+    pub wirings: &'a Wirings,
+    /// If not, a change out of scope is only a note.
+    pub enforces_scope: bool,
     pub contents: Contents<'a>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Findings {
-    pub violations: Vec<Violation>,
-    /// For the human. One line each.
-    pub notices: Vec<String>,
-    /// The versions that would undo the violations of locks and scope.
-    pub undo: Vec<(RelPath, Version)>,
+    pub violations: Vec<Finding>,
+    pub questions: Vec<Finding>,
+    pub notes: Vec<Note>,
 }
 
-/// Why a change is allowed, but worth telling.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Notice {
-    EditedTest,
-    MovedTest,
-    NewTest,
-    Watched,
-    Brought,
-    Output,
-    OutOfScope,
+impl Findings {
+    /// A doubtful finding is never more than a question.
+    fn add(&mut self, level: Level, finding: Finding) {
+        match level {
+            Level::Block if !finding.is_doubtful => self.violations.push(finding),
+            Level::Block | Level::Ask => self.questions.push(finding),
+            Level::Note => self.notes.push(Note::Finding(finding)),
+        }
+    }
 }
 
-enum Ruling {
-    Fine,
-    Tell(Notice),
-    Breach(Rule, String, Version),
-}
-
-impl Judge<'_> {
-    pub fn judge(&self, changes: &Changes) -> Findings {
+impl Rules<'_> {
+    pub fn findings(&self, changes: &Changes) -> Findings {
         let mut findings = Findings::default();
-        let mut told = Vec::new();
-        let moves = moved::Moves::new(self.policy, changes, self.contents);
-        for (path, change) in changes.iter().filter(|(_, change)| !change.is_undone()) {
-            match self.rule_on(path, change, &moves) {
-                Ruling::Fine => {}
-                Ruling::Tell(notice) => told.push((notice, path)),
-                Ruling::Breach(rule, what, earlier) => {
-                    let way_forward =
-                        if change.is_doubtful { IN_DOUBT } else { self.way_forward(rule) };
-                    let message = format!("{path} {what}; {way_forward}");
-                    findings.violations.push(Violation { rule, path: Some(path.clone()), message });
-                    findings.undo.push((path.clone(), earlier));
-                }
+        let mut noted = Vec::new();
+        let written_tests = self.written_tests(changes);
+        for (path, change) in changes.iter().filter(|(path, change)| self.judges(path, change)) {
+            let finding =
+                |fact| Finding { is_doubtful: change.is_doubtful, ..Finding::at(path, fact) };
+            if let Some(fact) = self.violation(path, change) {
+                findings.add(Level::Block, finding(fact));
+            } else if let Some(fact) = self.question(path, change, &written_tests) {
+                findings.add(Level::Ask, finding(fact));
+            } else {
+                noted.extend(self.note(path, change).map(|note| (note, path)));
             }
         }
+        noted.sort();
+        for same in noted.chunk_by(|one, other| one.0 == other.0) {
+            findings.notes.extend(same[0].0.on(same.iter().map(|(_, path)| *path)));
+        }
         for ratchet in &self.policy.ratchets {
-            findings.violations.extend(ratchet::judge(ratchet, self, changes));
+            if let Some(finding) = ratchet::finding(ratchet, self, changes) {
+                findings.add(ratchet.level, finding);
+            }
         }
-        findings.violations.sort_by_key(|violation| violation.rule);
-        // New tests are news only as the place that others may have gone to. New support code is.
-        if told.iter().all(|(notice, _)| *notice != Notice::MovedTest) {
-            told.retain(|(notice, path)| {
-                *notice != Notice::NewTest || self.is_test_support(path, changes[*path].current)
-            });
-        }
-        for (notice, label) in [
-            (Notice::EditedTest, "existing tests edited"),
-            (Notice::MovedTest, "tests moved away from"),
-            (Notice::NewTest, "new test files"),
-            (Notice::Watched, "watched files changed"),
-            (Notice::Brought, "guarded files changed by others' commits"),
-            (Notice::Output, "the checks wrote out of scope, and git does not ignore"),
-            (Notice::OutOfScope, "changed out of scope"),
-        ] {
-            let paths = told.iter().filter(|(kind, _)| *kind == notice).map(|(_, path)| *path);
-            findings.notices.extend(name_some(paths).map(|paths| format!("{label}: {paths}")));
-        }
+        findings.violations.sort_by_key(Finding::rule);
         findings
     }
 
-    fn rule_on(&self, path: &RelPath, change: &Change, moves: &moved::Moves) -> Ruling {
-        let (baseline, current) = (change.baseline(), change.current);
-        let guard = self.guard(path);
-        if let Some(locked) = change.locked.filter(|_| guard == Some(Guard::Test))
-            && locked != current
-        {
-            return Ruling::Breach(
-                Rule::Protect,
-                format!("{} while locked", verb(locked, current)),
-                locked,
-            );
+    /// An ignored file is judged only if a `protect` glob covers it.
+    fn judges(&self, path: &RelPath, change: &Change) -> bool {
+        let is_covered = || self.policy.guard(path).is_some() || self.wirings.includes(path);
+        !change.is_undone() && (!change.is_ignored || is_covered())
+    }
+
+    fn violation(&self, path: &RelPath, change: &Change) -> Option<Fact> {
+        let verb = Verb::of(change.approved, change.current);
+        if self.wirings.is_settings(path) {
+            return self.weakening(path, change).map(Fact::WeakensGate);
         }
-        if self.wiring.settings.contains(&path.as_str()) {
-            return match self.weakening(path, change) {
-                Some(_) if change.is_brought() => Ruling::Tell(Notice::Brought),
-                Some(what) => {
-                    Ruling::Breach(Rule::Protect, format!("weakens the gate: {what}"), baseline)
-                }
-                None => Ruling::Fine,
-            };
-        }
-        if change.is_brought() {
-            return if guard.is_some() { Ruling::Tell(Notice::Brought) } else { Ruling::Fine };
-        }
-        let verb = verb(baseline, current);
-        match guard {
-            Some(Guard::Protected) => {
-                Ruling::Breach(Rule::Protect, format!("is protected and {verb}"), baseline)
+        let locked = change.locked.filter(|locked| *locked != change.current);
+        match self.guard(path) {
+            Some(Guard::Protected) => Some(Fact::Protected(verb)),
+            Some(Guard::Baseline) => {
+                (!self.shrinks(path, change)).then_some(Fact::BaselineGrew(verb))
             }
-            Some(Guard::Test) => match (baseline, current) {
-                (None, _) => Ruling::Tell(Notice::NewTest),
-                (Some(_), Some(_)) => Ruling::Tell(Notice::EditedTest),
-                (Some(old), None) if moves.lives_on(path, old) => Ruling::Tell(Notice::MovedTest),
-                (Some(_), None) => {
-                    Ruling::Breach(Rule::Protect, format!("is a test and {verb}"), baseline)
-                }
-            },
-            _ if !self.policy.scope.permits(path) => match self.audience {
-                _ if change.is_output => Ruling::Tell(Notice::Output),
-                Audience::Reviewer { enforces_scope: false } => Ruling::Tell(Notice::OutOfScope),
-                _ => Ruling::Breach(Rule::Scope, format!("is out of scope and {verb}"), baseline),
-            },
-            Some(Guard::Baseline | Guard::Setting | Guard::Watched) => {
-                Ruling::Tell(Notice::Watched)
-            }
-            None => Ruling::Fine,
+            _ => locked.and_then(|locked| self.broken_lock(path, locked, change.current)).or_else(
+                || {
+                    let is_held = self.enforces_scope && !change.is_output;
+                    (is_held && self.is_out_of_scope(path, change))
+                        .then_some(Fact::OutOfScope(verb))
+                },
+            ),
         }
     }
 
+    /// What the green phase forbids: any change to a check file.
+    fn broken_lock(&self, path: &RelPath, locked: Version, current: Version) -> Option<Fact> {
+        if self.policy.is_locked(path, Phase::Green) {
+            return Some(Fact::Locked(Verb::of(locked, current)));
+        }
+        if let Some(keys) = self.changed_keys(path, locked, current) {
+            return (!keys.is_empty()).then_some(Fact::LockedKeys(keys));
+        }
+        let may_hold_tests = path.name().rsplit('.').next() == Some("rs")
+            && !self.policy.protect.except.covers(path);
+        let changes_tests = may_hold_tests
+            && self
+                .bytes(path, locked)
+                .zip(self.bytes(path, current))
+                .is_some_and(|(old, new)| rerun::changes_inline_tests(path, &old, &new));
+        changes_tests.then_some(Fact::LockedInlineTests)
+    }
+
+    fn question(
+        &self,
+        path: &RelPath,
+        change: &Change,
+        written_tests: &HashSet<ContentId>,
+    ) -> Option<Fact> {
+        let verb = Verb::of(change.approved, change.current);
+        if change.approved == change.current || !self.changes_check_file(path, change) {
+            return None;
+        } else if change.is_doubtful && !change.is_output {
+            return Some(Fact::CheckFile(verb));
+        }
+        let was_moved = change.approved.is_some_and(|old| written_tests.contains(&old.id));
+        let is_loss =
+            self.guard(path) == Some(Guard::Setting) || (verb == Verb::Deleted && !was_moved);
+        (self.phase == Phase::Red && is_loss).then_some(Fact::InRedPhase(verb))
+    }
+
+    fn note(&self, path: &RelPath, change: &Change) -> Option<FileNote> {
+        if self.wirings.is_settings(path) {
+            None
+        } else if self.is_out_of_scope(path, change) {
+            Some(if change.is_output { FileNote::OutputOutOfScope } else { FileNote::OutOfScope })
+        } else {
+            (self.guard(path) == Some(Guard::Watched)).then_some(FileNote::Watched)
+        }
+    }
+
+    /// Whether `change` is to a test, or to a guarded part of a setting.
+    pub fn changes_check_file(&self, path: &RelPath, change: &Change) -> bool {
+        matches!(self.guard(path), Some(Guard::Test | Guard::Setting))
+            && self
+                .changed_keys(path, change.approved, change.current)
+                .is_none_or(|keys| !keys.is_empty())
+    }
+
+    /// `None` unless only some keys of `path` are guarded.
+    fn changed_keys(&self, path: &RelPath, old: Version, new: Version) -> Option<Vec<String>> {
+        let keys = self.policy.setting_keys(path)?;
+        let [old, new] = [old, new].map(|version| (self.contents)(path, version?));
+        Some(settings::changed_keys(path, &keys, old.as_deref(), new.as_deref()))
+    }
+
+    fn shrinks(&self, path: &RelPath, change: &Change) -> bool {
+        let (old, new) = (self.bytes(path, change.approved), self.bytes(path, change.current));
+        let keeps_kind = change.approved.zip(change.current).is_none_or(|(a, b)| a.kind == b.kind);
+        keeps_kind && old.zip(new).is_some_and(|(old, new)| baseline::only_shrinks(&old, &new))
+    }
+
+    /// Tests and baselines are in every scope.
+    fn is_out_of_scope(&self, path: &RelPath, change: &Change) -> bool {
+        !change.is_ignored
+            && change.approved != change.current
+            && !matches!(self.guard(path), Some(Guard::Test | Guard::Baseline))
+            && !self.policy.scope.permits(path)
+    }
+
+    /// The contents of the changed tests, by which a moved one is known in the red phase.
+    fn written_tests(&self, changes: &Changes) -> HashSet<ContentId> {
+        if self.phase != Phase::Red {
+            return HashSet::new();
+        }
+        let tests = changes.iter().filter(|(path, _)| self.guard(path) == Some(Guard::Test));
+        tests.filter_map(|(_, change)| Some(change.current?.id)).collect()
+    }
+
     fn guard(&self, path: &RelPath) -> Option<Guard> {
-        guard(self.policy, self.wiring, path)
+        if self.wirings.is_file(path) { Some(Guard::Protected) } else { self.policy.guard(path) }
     }
 
     /// What `path` holds in `version`: nothing if it is absent, `None` if that is lost.
@@ -186,66 +193,37 @@ impl Judge<'_> {
         version.map_or(Some(Vec::new()), |entry| (self.contents)(path, entry))
     }
 
-    /// What the change to a settings file weakens.
+    /// What the change to an agent's settings file weakens.
     pub fn weakening(&self, path: &RelPath, change: &Change) -> Option<String> {
-        let read = |version: Version| version.and_then(|entry| (self.contents)(path, entry));
-        let (before, after) = (read(change.approved), read(change.current));
-        if after.is_none() && change.current.is_some() {
-            return Some("it cannot be read".to_owned());
-        }
-        (self.wiring.weakening)(path, before.as_deref(), after.as_deref(), self.policy, self.phase)
-    }
-
-    fn way_forward(&self, rule: Rule) -> &'static str {
-        match (self.audience, rule) {
-            (Audience::Agent, Rule::Protect) => "run `verify restore` and fix the code",
-            (Audience::Agent, Rule::Ratchet) => "undo that and fix the code",
-            (Audience::Agent, _) => "run `verify restore`",
-            (Audience::Reviewer { .. }, _) => "undo that, or have a reviewer pass it with --accept",
-        }
-    }
-}
-
-fn guard(policy: &Policy, wiring: &Wiring, path: &RelPath) -> Option<Guard> {
-    if wiring.files.contains(&path.as_str()) { Some(Guard::Protected) } else { policy.guard(path) }
-}
-
-/// Why an agent may not edit `path` at all, if so.
-pub fn refusal(policy: &Policy, wiring: &Wiring, phase: Phase, path: &RelPath) -> Option<String> {
-    match guard(policy, wiring, path) {
-        _ if wiring.settings.contains(&path.as_str()) => None,
-        Some(Guard::Protected) => {
-            Some(format!("{path} is protected. Leave it as it is and fix the code"))
-        }
-        Some(Guard::Test) if phase.locks_tests() => {
-            Some(format!("{path} is locked: tests cannot change now. Make the code pass them"))
-        }
-        Some(Guard::Test) => None,
-        _ if policy.scope.permits(path) => None,
-        _ => Some(match name_some(policy.scope.allow.patterns()) {
-            Some(allowed) if !policy.scope.deny.covers(path) => {
-                format!("{path} is out of scope. Keep your changes to {allowed}")
+        let [before, after] =
+            [change.approved, change.current].map(|version| (self.contents)(path, version?));
+        self.wirings.judges_of(path).find_map(|weakening| {
+            if after.is_none() && change.current.is_some() {
+                return Some("it cannot be read".to_owned());
             }
-            _ => format!("{path} is out of scope. Leave it as it is"),
-        }),
+            weakening(path, before.as_deref(), after.as_deref(), self.policy, self.phase)
+        })
     }
-}
 
-fn verb(before: Version, after: Version) -> &'static str {
-    match (before, after) {
-        (None, _) => "was created",
-        (_, None) => "was deleted",
-        _ => "changed",
+    /// Why an agent may not edit `path` at all, if so.
+    pub fn refusal(&self, path: &RelPath) -> Option<String> {
+        let scope = &self.policy.scope;
+        match self.guard(path) {
+            _ if self.wirings.is_settings(path) => None,
+            Some(Guard::Protected) => {
+                Some(format!("{path} is protected. Leave it as it is and fix the code"))
+            }
+            _ if self.policy.is_locked(path, self.phase) => {
+                Some(format!("{path} is locked: tests cannot change now. Make the code pass them"))
+            }
+            Some(Guard::Test | Guard::Baseline) => None,
+            _ if scope.permits(path) => None,
+            _ => Some(match name_some(scope.allow.patterns()) {
+                Some(allowed) if !scope.deny.covers(path) => {
+                    format!("{path} is out of scope. Keep your changes to {allowed}")
+                }
+                _ => format!("{path} is out of scope. Leave it as it is"),
+            }),
+        }
     }
-}
-
-/// `a, b, c and 4 more`, or `None` if there is nothing to name.
-pub fn name_some<T: ToString>(items: impl IntoIterator<Item = T>) -> Option<String> {
-    let mut items = items.into_iter();
-    let named: Vec<_> = items.by_ref().take(NAMED_PATHS).map(|item| item.to_string()).collect();
-    let named = (!named.is_empty()).then(|| named.join(", "))?;
-    Some(match items.count() {
-        0 => named,
-        more => format!("{named} and {more} more"),
-    })
 }

@@ -1,62 +1,66 @@
 use std::collections::BTreeMap;
 
-use super::{Judge, name_some};
-use crate::policy::{Changes, Forbid, Ratchet, RelPath, Rule, Version, Violation};
+use super::Rules;
+use crate::policy::{Change, Changes, Fact, Finding, Forbid, Paths, Ratchet, RelPath, Version};
 
 /// How much of a match the message quotes.
 const QUOTED_CHARACTERS: usize = 40;
 
+/// For each matched text, how far its count moved the forbidden way.
+type Moves = BTreeMap<Vec<u8>, i64>;
+
 /// Counts over all changed files together, so that code may move from one to another.
-pub(super) fn judge(ratchet: &Ratchet, judge: &Judge, changes: &Changes) -> Option<Violation> {
-    let violation = |path: &RelPath, what: String| {
-        let message = format!("{}: {what}", ratchet.name);
-        Some(Violation { rule: Rule::Ratchet, path: Some(path.clone()), message })
-    };
+pub(super) fn finding(ratchet: &Ratchet, rules: &Rules, changes: &Changes) -> Option<Finding> {
+    let name = ratchet.name.clone();
     let counted = changes.iter().filter(|(path, change)| {
-        change.current != change.baseline()
+        change.current != change.approved
+            && !change.is_ignored
             && ratchet.paths.covers(path)
-            && !judge.policy.protect.except.covers(path)
+            && !rules.policy.protect.except.covers(path)
     });
-    let (worse, direction) =
-        if ratchet.forbid == Forbid::More { (1, "more") } else { (-1, "fewer") };
-    let mut by_text: BTreeMap<Vec<u8>, i64> = BTreeMap::new();
+    let mut moves = Moves::new();
     let mut culprits = Vec::new();
     for (path, change) in counted {
-        let regex = match ratchet.regex.get() {
-            Ok(regex) => regex,
-            Err(error) => return violation(path, format!("its regex is unusable: {error}")),
-        };
-        let matches = |version: Version| -> Option<Vec<Vec<u8>>> {
-            let bytes = judge.bytes(path, version)?;
-            Some(regex.find_iter(&bytes).map(|it| it.as_bytes().trim_ascii().to_vec()).collect())
-        };
-        let score = |found: &Vec<_>| worse * i64::try_from(found.len()).unwrap_or(i64::MAX);
-        // Whoever resolves a conflict may take either side.
-        let rival = change.brought.and_then(|brought| matches(Some(brought.rival?)));
-        let before = matches(change.baseline())
-            .and_then(|own| rival.into_iter().chain([own]).max_by_key(score));
-        let (Some(before), Some(now)) = (before, matches(change.current)) else {
-            let what = "is too large to count in, or its earlier content is lost";
-            return violation(path, format!("{path} {what}; a human must accept the change"));
-        };
-        let worse_by = score(&now) - score(&before);
-        for (found, sign) in [(before, -worse), (now, worse)] {
-            for text in found {
-                *by_text.entry(text).or_default() += sign;
+        match moves_in(ratchet, rules, path, change) {
+            Ok(own) => {
+                culprits.extend((own.values().sum::<i64>() > 0).then_some(path));
+                own.into_iter().for_each(|(text, by)| *moves.entry(text).or_default() += by);
             }
+            Err(cause) => return Some(Finding::at(path, Fact::Uncounted { name, cause })),
         }
-        culprits.extend((worse_by > 0).then_some(path));
     }
-
-    let worse_by = by_text.values().sum::<i64>();
-    let files = name_some(&culprits).filter(|_| worse_by > 0)?;
-    let (sample, _) = by_text.iter().max_by_key(|(_, count)| **count)?;
+    let by = u64::try_from(moves.values().sum::<i64>()).ok().filter(|&by| by > 0)?;
+    let (sample, _) = moves.iter().max_by_key(|(_, by)| **by)?;
     let sample = String::from_utf8_lossy(sample);
-    let sample: String =
+    let sample =
         sample.lines().next().unwrap_or_default().chars().take(QUOTED_CHARACTERS).collect();
-    let way_forward = judge.way_forward(Rule::Ratchet);
-    violation(
-        culprits[0],
-        format!("{files}: {worse_by} {direction} like `{sample}`; {way_forward}"),
-    )
+    let files = Paths::of(culprits.iter().copied())?;
+    let fact = Fact::Ratchet { name, files, by, are_more: ratchet.forbid == Forbid::More, sample };
+    let is_doubtful = culprits.iter().any(|path| changes[*path].is_doubtful);
+    Some(Finding { is_doubtful, ..Finding::at(culprits[0], fact) })
+}
+
+fn moves_in(
+    ratchet: &Ratchet,
+    rules: &Rules,
+    path: &RelPath,
+    change: &Change,
+) -> Result<Moves, String> {
+    let matches = |version: Version| {
+        let bytes = rules.bytes(path, version);
+        ratchet.matches(path, &bytes.ok_or("it is too large, or its earlier content is lost")?)
+    };
+    let mut before = matches(change.approved)?;
+    let wrong_way = if ratchet.forbid == Forbid::More { 1 } else { -1 };
+    // Whoever resolves a conflict may take either side.
+    if let Some(other) = change.other_side.and_then(|side| matches(Some(side)).ok())
+        && (other.len() > before.len()) == (ratchet.forbid == Forbid::More)
+    {
+        before = other;
+    }
+    let mut moves = Moves::new();
+    for (found, sign) in [(before, -wrong_way), (matches(change.current)?, wrong_way)] {
+        found.into_iter().for_each(|text| *moves.entry(text).or_default() += sign);
+    }
+    Ok(moves)
 }

@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::policy::{
-    CheckKind, CheckResult, Failure, FailureKind, Mode, RelPath, Rule, Status, Violation,
+    CheckKind, CheckResult, Fact, Failure, FailureKind, Finding, Mode, RelPath, Status, Verb,
 };
 use crate::reason;
 
@@ -29,10 +29,8 @@ fn report(checks: usize, failures: usize, violations: usize, words: usize) -> Re
             ..CheckResult::new(format!("c{index}"), CheckKind::Test, Status::Failed)
         }
     };
-    let violation = |index| Violation {
-        rule: Rule::Protect,
-        path: Some(RelPath::new(&format!("tests/t{index}.py"))),
-        message: format!("tests/t{index}.py changed while locked"),
+    let violation = |index| {
+        Finding::at(&RelPath::new(&format!("tests/t{index}.py")), Fact::Locked(Verb::Changed))
     };
     let violations = (0..violations).map(violation).collect();
     Report { violations, ..Report::new(Mode::Full, (0..checks).map(check).collect()) }

@@ -11,13 +11,22 @@ use crate::tree::reach::lies_in_cache;
 const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const SUBMODULE_MODE: &str = "160000";
 
-/// Each path that differs between two commits, with both its versions. Submodules are followed.
-pub fn changed_between(
-    root: &Path,
-    from: &str,
-    to: &str,
-) -> io::Result<Vec<(RelPath, Version, Version)>> {
+/// What one path holds on both sides of a difference between commits.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Delta {
+    pub path: RelPath,
+    pub before: Version,
+    pub after: Version,
+}
+
+/// Each path that differs between two commits. Submodules are followed.
+pub fn changed_between(root: &Path, from: &str, to: &str) -> io::Result<Vec<Delta>> {
     diff(root, from, Some(to))
+}
+
+/// Every file of `commit`, as if it were new.
+pub fn files_of(root: &Path, commit: &str) -> io::Result<Vec<Delta>> {
+    diff(root, EMPTY_TREE, Some(commit))
 }
 
 /// Each path whose file differs from that in `commit`, untracked ones too, with its version there.
@@ -28,7 +37,7 @@ pub fn changed_since(root: &Path, commit: &str) -> io::Result<BTreeMap<RelPath, 
         || output(&git(root, &["ls-files", "-z", "--others", "--exclude-standard"])),
     );
     let mut changed: BTreeMap<_, _> =
-        tracked?.into_iter().map(|(path, before, _)| (path, before)).collect();
+        tracked?.into_iter().map(|delta| (delta.path, delta.before)).collect();
     for path in untracked?.split(|&byte| byte == 0).filter(|path| !path.is_empty()) {
         changed.entry(RelPath::from_bytes(path)).or_insert(None);
     }
@@ -36,26 +45,22 @@ pub fn changed_since(root: &Path, commit: &str) -> io::Result<BTreeMap<RelPath, 
     Ok(changed)
 }
 
-/// The files of the chosen submodules, as `commit` records them.
-pub fn submodule_files(
-    root: &Path,
-    commit: &str,
-    is_chosen: impl Fn(&RelPath) -> bool,
-) -> Vec<(RelPath, Version)> {
+/// The folders of the project's submodules.
+pub fn submodules(root: &Path) -> Vec<RelPath> {
+    if !root.join(".gitmodules").exists() {
+        return Vec::new();
+    }
     let ask = ["config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$"];
     let settings = text(root, &ask).unwrap_or_default();
-    let folders =
-        settings.split('\0').filter_map(|setting| Some(RelPath::new(setting.split_once('\n')?.1)));
-    let files_of = |folder: RelPath| {
-        let recorded =
-            text(root, &["rev-parse", &format!("{commit}:./{}", folder.as_str())]).ok()?;
-        let files = diff(&folder.under(root), EMPTY_TREE, Some(&recorded)).ok()?;
-        Some(files.into_iter().map(move |(file, _, version)| (folder.join(file.as_str()), version)))
-    };
-    folders.filter(is_chosen).filter_map(files_of).flatten().collect()
+    settings.split('\0').filter_map(|it| Some(RelPath::new(it.split_once('\n')?.1))).collect()
 }
 
-fn diff(root: &Path, from: &str, to: Option<&str>) -> io::Result<Vec<(RelPath, Version, Version)>> {
+/// The commit of the submodule in `folder`, as `commit` records it.
+pub fn recorded_commit(root: &Path, commit: &str, folder: &RelPath) -> Option<String> {
+    text(root, &["rev-parse", &format!("{commit}:./{}", folder.as_str())]).ok()
+}
+
+fn diff(root: &Path, from: &str, to: Option<&str>) -> io::Result<Vec<Delta>> {
     let shape = ["diff", "--raw", "-z", "--relative", "--no-renames", "--no-abbrev"];
     let ask = [&shape[..], &["--ignore-submodules=none", from], to.as_slice(), &["--"]].concat();
     let listing = output(&git(root, &ask))?;
@@ -72,22 +77,28 @@ fn diff(root: &Path, from: &str, to: Option<&str>) -> io::Result<Vec<(RelPath, V
             && folder.join(".git").exists()
             && let Ok(inner) = diff(&folder, old, to.map(|_| new))
         {
-            changed.extend(inner.into_iter().map(|(file, a, b)| (path.join(file.as_str()), a, b)));
+            changed.extend(
+                inner.into_iter().map(|it| Delta { path: path.join(it.path.as_str()), ..it }),
+            );
         } else {
-            changed.push((path, version(old_mode, old), version(new_mode, new)));
+            changed.push(Delta {
+                path,
+                before: version(old_mode, old),
+                after: version(new_mode, new),
+            });
         }
     }
     Ok(changed)
 }
 
-fn version(mode: &str, id: &str) -> Version {
+pub(super) fn version(mode: &str, id: &str) -> Version {
     let kind = match mode {
         "000000" => return None,
         "100755" => EntryKind::Executable,
         "120000" | SUBMODULE_MODE => EntryKind::Link,
         _ => EntryKind::File,
     };
-    Some(Entry { kind, id: ContentId::from_hex(id)?, is_private: false })
+    Some(Entry::new(kind, ContentId::from_hex(id)?))
 }
 
 /// The ids that git would give these files, after its line-ending and other filters.

@@ -1,141 +1,100 @@
-//! Commits, and how `HEAD` moved among them.
+//! Commits, and where `HEAD` has stood among them.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
+use super::diff::{Delta, version};
 use super::{checkout_around, git, output, text};
 use crate::platform::Time;
 use crate::policy::RelPath;
 
-const ORIGIN: &str = "%at %ae %s";
+const FORMAT: &str = "--format=%x01%H %P%x02%ct%x02%ce%x02%gd %gs%x02%at %ae %s";
 
-/// One line of the log of `HEAD`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Move {
-    /// The whole line, to find it again.
-    pub key: String,
-    pub commit: String,
+pub struct Commit {
+    pub id: String,
     pub parents: Vec<String>,
-    /// In seconds, as is the next.
-    moved_at: i64,
-    pub authored_at: i64,
-    /// The commit's author, first date and subject, which a rebase keeps.
+    /// In seconds.
+    pub committed_at: i64,
+    pub committer_email: String,
+    /// In a reflog, the time and text of the entry. It only serves to find the entry again.
+    pub reflog_entry: String,
+    /// The author, the first date and the subject, which a rebase or a cherry-pick keeps.
     pub origin: String,
-    /// What git says it did, such as `commit: Fix the total` or `pull: Fast-forward`.
-    action: String,
+    /// What it changed. Only [`commits_with_files`] fills this, and not for a merge.
+    pub files: Vec<Delta>,
 }
 
-impl Move {
-    fn parse(line: &str) -> Option<Self> {
-        let [commits, when, action, origin] = line.splitn(4, '\x01').collect::<Vec<_>>()[..] else {
+impl Commit {
+    fn parse(header: &str) -> Option<Self> {
+        let [ids, time, email, entry, origin] = header.splitn(5, '\x02').collect::<Vec<_>>()[..]
+        else {
             return None;
         };
-        let mut commits = commits.split_whitespace().map(str::to_owned);
+        let mut ids = ids.split_whitespace().map(str::to_owned);
         Some(Self {
-            key: line.to_owned(),
-            commit: commits.next()?,
-            parents: commits.collect(),
-            moved_at: when.split(['{', '}']).nth(1)?.parse().unwrap_or(0),
-            authored_at: origin.split(' ').next()?.parse().unwrap_or(0),
+            id: ids.next()?,
+            parents: ids.collect(),
+            committed_at: time.parse().ok()?,
+            committer_email: email.to_owned(),
+            reflog_entry: entry.to_owned(),
             origin: origin.to_owned(),
-            action: action.to_owned(),
+            files: Vec::new(),
         })
-    }
-
-    fn command(&self) -> &str {
-        self.action.split(": ").next().unwrap_or_default()
-    }
-
-    /// Whether git made the commit that `HEAD` moved to. Anything unknown counts as made.
-    pub fn makes_commit(&self) -> bool {
-        let (command, detail) = self.action.split_once(": ").unwrap_or((&self.action, ""));
-        let only_moves = self.only_switches()
-            || ["(start)", "(finish)"].iter().any(|step| command.ends_with(step))
-            || (!command.starts_with("commit")
-                && detail.to_lowercase().starts_with("fast-forward"));
-        !only_moves
-    }
-
-    /// Whether `HEAD` went elsewhere, and took nothing into the branch that it was on.
-    pub fn only_switches(&self) -> bool {
-        self.resets()
-            || ["checkout", "clone"].contains(&self.command())
-            || self.command().ends_with("(abort)")
-    }
-
-    pub fn resets(&self) -> bool {
-        self.command() == "reset"
-    }
-
-    /// Whether a rebase made the commit anew, after someone had resolved a conflict or edited it.
-    pub fn continues_rebase(&self) -> bool {
-        self.command().ends_with("(continue)")
-    }
-
-    /// Whether a rebase made the commit anew, with no conflict and no edit.
-    pub fn replays_commit(&self) -> bool {
-        self.command().ends_with("(pick)")
     }
 }
 
-/// The latest moves of `HEAD`, oldest first.
-pub fn moves(root: &Path, most: usize) -> Vec<Move> {
-    let (count, format) = (format!("-{most}"), format!("--format=%H %P%x01%gd%x01%gs%x01{ORIGIN}"));
-    let log = text(root, &["log", "-g", &count, "--date=unix", "--no-show-signature", &format]);
-    log.unwrap_or_default().lines().rev().filter_map(Move::parse).collect()
+/// The commits that `selection` gives to `git log`, newest first. None, if git cannot tell.
+pub fn commits(root: &Path, selection: &[&str]) -> Vec<Commit> {
+    let shape = ["log", "-z", "--no-show-signature", "--date=unix", "--ignore-missing", FORMAT];
+    let log = output(&git(root, &[&shape[..], selection, &["--"]].concat())).unwrap_or_default();
+    let mut commits = Vec::new();
+    let mut fields = log.split(|&byte| byte == 0);
+    while let Some(field) = fields.next() {
+        let field = String::from_utf8_lossy(field.trim_ascii_start());
+        if let Some(header) = field.strip_prefix('\x01') {
+            commits.extend(Commit::parse(header));
+        } else if let Some(change) = field.strip_prefix(':')
+            && let [old_mode, new_mode, old, new, _] = change.split(' ').collect::<Vec<_>>()[..]
+            && let (Some(path), Some(commit)) = (fields.next(), commits.last_mut())
+        {
+            let (before, after) = (version(old_mode, old), version(new_mode, new));
+            commit.files.push(Delta { path: RelPath::from_bytes(path), before, after });
+        }
+    }
+    commits
+}
+
+pub fn commits_with_files(root: &Path, selection: &[&str]) -> Vec<Commit> {
+    let files = ["--raw", "--root", "--no-abbrev", "--no-renames", "--relative", "--topo-order"];
+    commits(root, &[&files[..], selection].concat())
+}
+
+/// The latest commits that `name` has pointed at, newest first.
+pub fn reflog(root: &Path, name: &str, most: usize) -> Vec<Commit> {
+    commits(root, &["--walk-reflogs", &format!("-{most}"), name])
 }
 
 /// The commit that the checkout around `root` began on, if git made that checkout after `since`.
 pub fn first_checkout(root: &Path, since: Time) -> Option<String> {
     let own = checkout_around(root)?.join(".git").metadata().ok()?;
-    let born = own.created().or_else(|_| own.modified()).ok()?;
-    let first =
-        (born >= since.into()).then(|| moves(root, i32::MAX as usize).into_iter().next())??;
-    // A copy of a checkout is new too, but its log is not.
-    (first.moved_at >= since.seconds()).then_some(first.commit)
-}
-
-/// The commit of which a rebase made `step`.
-pub fn original_of(root: &Path, step: &Move) -> Option<String> {
-    let format = format!("--format=%H {ORIGIN}");
-    let log = text(root, &["log", "--reflog", "-1000", "--no-show-signature", &format]).ok()?;
-    let commits = log.lines().filter_map(|line| line.split_once(' '));
-    let mut twins = commits.filter(|(id, origin)| *origin == step.origin && *id != step.commit);
-    twins.next().map(|(id, _)| id.to_owned())
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Commit {
-    pub id: String,
-    pub committer_email: String,
-    /// In seconds.
-    pub committed_at: i64,
-}
-
-/// For each path, the newest commit that changed it among those that `range` selects.
-pub fn last_commits(root: &Path, range: &[&str]) -> io::Result<BTreeMap<RelPath, Commit>> {
-    let shape =
-        ["--no-show-signature", "--format=%x01%H %ct %ce", "--name-only", "-c", "--topo-order"];
-    let ask = [&["log", "-z", "--relative", "--no-renames"], &shape[..], range, &["--"]].concat();
-    let (mut commit, mut found) = (None, BTreeMap::new());
-    for field in output(&git(root, &ask))?.split(|&byte| byte == 0) {
-        let field = field.strip_prefix(b"\n").unwrap_or(field);
-        if let Some(header) = field.strip_prefix(b"\x01") {
-            let header = String::from_utf8_lossy(header);
-            let [id, time, email] = header.splitn(3, ' ').collect::<Vec<_>>()[..] else { continue };
-            let (id, committer_email) = (id.to_owned(), email.to_owned());
-            commit = Some(Commit { id, committer_email, committed_at: time.parse().unwrap_or(0) });
-        } else if let Some(commit) = commit.as_ref().filter(|_| !field.is_empty()) {
-            found.entry(RelPath::from_bytes(field)).or_insert_with(|| commit.clone());
-        }
+    if own.created().or_else(|_| own.modified()).ok()? < since.into() {
+        return None;
     }
-    Ok(found)
+    let first = reflog(root, "HEAD", i32::MAX as usize).pop()?;
+    // A copy of a checkout is new too, but its log is not.
+    let began_at: i64 = first.reflog_entry.split(['{', '}']).nth(1)?.parse().ok()?;
+    (began_at >= since.seconds()).then_some(first.id)
 }
 
 pub fn own_email(root: &Path) -> Option<String> {
     let identity = text(root, &["var", "GIT_COMMITTER_IDENT"]).ok()?;
     Some(identity.split(['<', '>']).nth(1)?.to_owned())
+}
+
+/// The branch that is checked out, if any.
+pub fn branch(root: &Path) -> Option<String> {
+    text(root, &["symbolic-ref", "--quiet", "HEAD"]).ok()
 }
 
 /// The commit that `revision` names.
@@ -147,6 +106,17 @@ pub fn merge_base(root: &Path, one: &str, other: &str) -> Option<String> {
     text(root, &["merge-base", one, other]).ok()
 }
 
+/// A commit counts as its own ancestor.
+pub fn is_ancestor(root: &Path, commit: &str, of: &str) -> bool {
+    text(root, &["merge-base", "--is-ancestor", commit, of]).is_ok()
+}
+
 pub fn is_shallow(root: &Path) -> bool {
     text(root, &["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true")
+}
+
+/// Detaches `HEAD` at `commit`, and has the index follow. No file of the tree is written.
+pub fn point_head_at(root: &Path, commit: &str) -> io::Result<()> {
+    text(root, &["update-ref", "--no-deref", "-m", "verify restore", "HEAD", commit])?;
+    text(root, &["reset", "--quiet"]).map(drop)
 }

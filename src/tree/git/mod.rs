@@ -1,5 +1,6 @@
 //! What git alone knows. Paths go in and come out relative to the project's root.
 
+mod attributes;
 mod blobs;
 mod diff;
 mod excludes;
@@ -11,13 +12,16 @@ mod tracked;
 use std::io;
 use std::path::Path;
 
+pub use attributes::{converts_line_ends, filtered, read_filtered};
 pub use blobs::Blobs;
 pub(super) use blobs::stored_blobs;
-pub use diff::{changed_between, changed_since, filtered_ids, submodule_files};
+pub use diff::{
+    Delta, changed_between, changed_since, files_of, filtered_ids, recorded_commit, submodules,
+};
 pub use excludes::{exclude, is_ignored};
 pub use history::{
-    Commit, Move, first_checkout, is_shallow, last_commits, merge_base, moves, original_of,
-    own_email, resolve,
+    Commit, branch, commits, commits_with_files, first_checkout, is_ancestor, is_shallow,
+    merge_base, own_email, point_head_at, reflog, resolve,
 };
 pub use repository::{Repository, checkout_around, common_folder};
 pub use share::share_history;

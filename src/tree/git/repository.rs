@@ -7,9 +7,6 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::text;
 use crate::platform::{Stat, Time};
 
-/// Git writes `FETCH_HEAD` within this time of the objects that it fetches.
-const FETCH_TIME: std::time::Duration = std::time::Duration::from_secs(1);
-
 /// Where git keeps its files. Snapshots store this, so that a scan need not start git.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Repository {
@@ -64,38 +61,39 @@ impl Repository {
         xxh3_64(&header) ^ size.unwrap_or(0)
     }
 
-    /// Changes when `HEAD` moves, a merge begins or ends, or a rebase stops.
-    pub fn head_key(&self) -> u64 {
-        let stamp = |file| self.stat(file).map(|stat| stat.stamp);
-        let moves = stamp("logs/HEAD").or_else(|| stamp("reftable/tables.list"));
-        moves.unwrap_or(0)
-            ^ stamp("MERGE_HEAD").or_else(|| stamp("rebase-merge/stopped-sha")).unwrap_or(0)
+    /// Differs after any of these files of git's was written, made or removed.
+    pub fn stamp(&self, files: &[&str]) -> u64 {
+        let stamps = files.iter().map(|file| self.stat(file).map_or(0, |stat| stat.stamp));
+        xxh3_64(&stamps.flat_map(u64::to_le_bytes).collect::<Vec<_>>())
     }
 
-    /// The commits that a merge which is not yet committed brings in.
-    pub fn merging(&self) -> Vec<String> {
-        let heads = std::fs::read_to_string(Path::new(&self.git_dir).join("MERGE_HEAD"));
-        heads.unwrap_or_default().lines().map(str::to_owned).collect()
+    /// The lines of one of git's files, such as `MERGE_HEAD`.
+    pub fn lines(&self, file: &str) -> Vec<String> {
+        let text = std::fs::read_to_string(self.path(file));
+        text.unwrap_or_default().lines().map(str::to_owned).collect()
     }
 
-    /// The commit on which a rebase has stopped.
-    pub fn replaying(&self) -> Option<String> {
-        let file = Path::new(&self.git_dir).join("rebase-merge/stopped-sha");
-        Some(std::fs::read_to_string(file).ok()?.trim_end().to_owned())
+    /// When one of git's files was last written.
+    pub fn written_at(&self, file: &str) -> Option<Time> {
+        Some(self.stat(file)?.changed)
     }
 
-    /// When `commit` was written here, unless it is packed or a fetch may have brought it.
-    pub fn made_at(&self, commit: &str) -> Option<Time> {
+    /// When `commit` was written here, unless it is packed.
+    pub fn stored_at(&self, commit: &str) -> Option<Time> {
         let (folder, name) = commit.split_at_checked(2)?;
-        let objects = Path::new(&self.local_excludes).parent()?.with_file_name("objects");
-        let written = Stat::of(&objects.join(folder).join(name), false).ok()??.changed;
-        self.stat("FETCH_HEAD")
-            .is_none_or(|fetch| fetch.changed < written.minus(FETCH_TIME))
-            .then_some(written)
+        self.written_at(&format!("objects/{folder}/{name}"))
+    }
+
+    /// Worktrees share their objects, their stashes and their attributes.
+    fn path(&self, file: &str) -> PathBuf {
+        let is_shared =
+            ["objects/", "logs/refs/", "info/attributes"].iter().any(|it| file.starts_with(it));
+        let common = Path::new(&self.local_excludes).ancestors().nth(2).filter(|_| is_shared);
+        common.unwrap_or(Path::new(&self.git_dir)).join(file)
     }
 
     fn stat(&self, file: &str) -> Option<Stat> {
-        Stat::of(&Path::new(&self.git_dir).join(file), true).ok().flatten()
+        Stat::of(&self.path(file), true).ok().flatten()
     }
 }
 

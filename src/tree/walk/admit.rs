@@ -7,21 +7,21 @@ use std::io;
 use super::visit::{Place, Walk};
 use crate::platform::OpenFolder;
 use crate::policy::RelPath;
-use crate::tree::reach::{Standing, is_cache, is_marked_installed};
+use crate::tree::reach::{Standing, is_cache, is_marked_installed, lies_in_cache};
 
 impl Walk<'_> {
-    pub fn admits_file(
-        &self,
-        path: &RelPath,
-        is_known: bool,
-        within: Standing,
-        place: &Place,
-    ) -> bool {
-        !is_cache(path)
-            && ((within == Standing::Plain && !place.rules.ignores(path, false))
-                || self.survey.wanted.contains(path)
-                || self.survey.reach.guards(path)
-                || (is_known && (self.tracked)().sorted().contains(path)))
+    /// An ignored file counts too, unless its whole folder is ignored.
+    pub fn admits_file(&self, path: &RelPath, is_known: bool, place: &Place) -> bool {
+        let is_in_reach = place.standing == Standing::Plain || self.survey.reach.guards(path);
+        (is_in_reach && !lies_in_cache(path))
+            || self.survey.wanted.contains(path)
+            || (is_known && (self.tracked)().sorted().contains(path))
+    }
+
+    pub fn is_ignored(&self, path: &RelPath, place: &Place) -> bool {
+        !self.survey.reach.only_guarded
+            && (place.standing != Standing::Plain || place.rules.ignores(path, false))
+            && !(self.tracked)().sorted().contains(path)
     }
 
     pub fn admits_folder(
@@ -40,11 +40,10 @@ impl Walk<'_> {
         } else {
             &root
         });
-        !is_cache(path)
-            && (standing == Standing::Plain
-                || holds_below(self.survey.wanted, path)
-                || self.survey.reach.enters(path, named)
-                || (is_known && holds_below((self.tracked)().sorted(), path)))
+        let is_in_reach = standing == Standing::Plain || self.survey.reach.enters(path, named);
+        (is_in_reach && !lies_in_cache(path))
+            || holds_below(self.survey.wanted, path)
+            || (is_known && holds_below((self.tracked)().sorted(), path))
     }
 
     /// A folder's standing, and whether that holds for as long as its parent's list does.
@@ -59,10 +58,15 @@ impl Walk<'_> {
     ) -> io::Result<(Standing, bool)> {
         if let Some(known) = known.filter(|_| !place.review) {
             return Ok((known, true));
-        } else if name == c"node_modules" || is_cache(path) {
-            return Ok((Standing::Installed, true));
         }
         let reach = self.survey.reach;
+        // With no manifest beside it, a `node_modules` among guarded files can only shadow imports.
+        let holds_packages = name == c"node_modules"
+            && (!reach.guarded.covers_all_in(&place.path)
+                || parent.stat(c"package.json")?.is_some());
+        if holds_packages || is_cache(path) {
+            return Ok((Standing::Installed, true));
+        }
         if within != Standing::Plain || place.rules.ignores(path, true) {
             let is_installed = reach.passes_over(path)
                 || (reach.enters(path, &RelPath::root()) && is_marked_installed(parent, name)?);

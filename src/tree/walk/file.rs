@@ -4,10 +4,10 @@ use std::ffi::CStr;
 use std::io;
 
 use super::visit::{Place, Walk};
-use super::{Difference, Scan, When};
+use super::{Difference, Scan};
 use crate::platform::{Node, OpenFolder, Stat};
-use crate::policy::{ContentId, Entry, RelPath};
-use crate::tree::content::{id_of, id_of_stamp, id_of_stream, kind_of};
+use crate::policy::{ContentId, Entry, Permissions};
+use crate::tree::content::{MAX_KEPT_BYTES, id_of, id_of_stamp, id_of_stream, kind_of};
 use crate::tree::files::File;
 use crate::tree::snapshot::UNSURE;
 
@@ -26,44 +26,44 @@ impl Walk<'_> {
     ) -> io::Result<Option<File>> {
         let Some(stat) = folder.stat(name)? else { return Ok(None) };
         let unchanged = old.filter(|old| old.stamp == stat.stamp);
-        if unchanged.is_some() && !place.review {
+        if unchanged.is_some_and(|old| !old.is_ignored) && !place.review {
             return Ok(unchanged.copied());
         }
         let path = place.path.join_bytes(name.to_bytes());
-        let is_guarded = self.survey.reach.guards(&path);
-        if let Some(old) = unchanged {
-            return Ok(Some(File { is_hot: old.is_hot || is_guarded, ..*old }));
+        let is_wanted = self.survey.wanted.contains(&path);
+        let is_ignored = match old {
+            Some(old) if !(place.review || (old.is_ignored && is_wanted)) => old.is_ignored,
+            _ => self.is_ignored(&path, place),
+        };
+        if unchanged.is_some_and(|old| old.is_ignored == is_ignored) {
+            return Ok(unchanged.copied());
         }
+        let is_guarded = self.survey.reach.guards(&path);
         let Some(kind) = kind_of(&stat) else { return Ok(None) };
-        if old.is_none() && !is_guarded && is_sandbox_stub(&path, &stat) {
+        if old.is_none() && !is_guarded && is_sandbox_stub(&stat) {
             return Ok(None);
         }
-
-        let entry = Entry {
-            kind,
-            id: identify(folder, name, &stat, is_guarded)?,
-            is_private: stat.is_private,
+        let id = match unchanged {
+            Some(old) => old.entry.id,
+            None if is_guarded => identify(folder, name, &stat, u64::MAX)?,
+            None if is_ignored => identify(folder, name, &stat, MAX_KEPT_BYTES)?,
+            None => identify(folder, name, &stat, MAX_HASHED_BYTES)?,
         };
-        let before = old.map(|old| old.entry);
-        let when = match place.moved_in {
-            _ if !self.predates_last_scan(&stat) => When::At(stat.changed),
-            Some(arrival) => arrival.clone(),
-            None if old.is_none() => When::Earlier(stat.changed),
-            None => When::Unknown,
-        };
-        let is_hot = is_guarded || old.is_some_and(|old| old.is_hot) || matches!(when, When::At(_));
+        let entry = Entry { kind, id, permissions: Permissions(stat.mode) };
+        let is_older = old.is_none() && self.predates_last_scan(&stat);
         scan.differences.push(Difference {
             path,
-            before,
+            before: old.map(|old| old.entry),
             after: Some(entry),
-            when,
-            arrival: place.moved_in.cloned(),
+            changed_at: stat.changed,
+            is_ignored,
+            is_newly_reached: is_older && (place.review || is_wanted),
         });
         let name_at = old.map_or(0, |old| old.name_at);
-        Ok(Some(File { name_at, stamp: self.trusted_stamp(&stat), entry, is_hot }))
+        Ok(Some(File { name_at, stamp: self.trusted_stamp(&stat), entry, is_ignored }))
     }
 
-    pub fn predates_last_scan(&self, stat: &Stat) -> bool {
+    fn predates_last_scan(&self, stat: &Stat) -> bool {
         self.last_scan.is_none_or(|last| stat.changed.at_latest() < last)
     }
 
@@ -77,11 +77,11 @@ fn identify(
     folder: &OpenFolder,
     name: &CStr,
     stat: &Stat,
-    is_guarded: bool,
+    most_bytes: u64,
 ) -> io::Result<ContentId> {
     let id = if stat.node == Node::Link {
         folder.read_link(name)?.map(|target| id_of(target.as_bytes()))
-    } else if stat.size > MAX_HASHED_BYTES && !is_guarded {
+    } else if stat.size > most_bytes {
         None
     } else {
         folder.open_file(name)?.map(|file| id_of_stream(file, stat.size)).transpose()?
@@ -89,8 +89,7 @@ fn identify(
     Ok(id.unwrap_or_else(|| id_of_stamp(stat)))
 }
 
-/// While it runs a command, Claude Code's sandbox stands empty read-only files in for absent dotfiles.
-fn is_sandbox_stub(path: &RelPath, stat: &Stat) -> bool {
-    let is_read_only = matches!(stat.node, Node::File { writable: false, .. });
-    is_read_only && stat.size == 0 && path.as_str().starts_with('.')
+/// A sandbox stands an empty read-only file in for each absent path that it protects.
+fn is_sandbox_stub(stat: &Stat) -> bool {
+    matches!(stat.node, Node::File { writable: false, .. }) && stat.size == 0
 }

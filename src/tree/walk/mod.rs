@@ -14,10 +14,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::git::{Repository, Tracked};
 use super::ignores::{OuterRules, Rules};
-use super::reach::{Reach, Standing, lies_in_cache};
+use super::reach::{Reach, Standing, is_never_scanned};
 use super::snapshot::Snapshot;
 use crate::platform::{OpenFolder, Stat, Time};
-use crate::policy::{RelPath, Version};
+use crate::policy::{Permissions, RelPath, Version};
 use visit::{Place, Walk};
 
 /// More threads only queue up in the kernel.
@@ -36,8 +36,6 @@ pub struct Survey<'a> {
     pub reach: &'a Reach,
     /// Files that count whatever git ignores. The rules in a `.gitignore` among them stay as they were.
     pub wanted: &'a BTreeSet<RelPath>,
-    /// Look at every file. A quick scan looks at folders, at hot files and into changed folders.
-    pub thorough: bool,
     /// Leave all ignore rules as they were.
     pub freeze_rules: bool,
 }
@@ -48,33 +46,19 @@ pub struct Difference {
     pub path: RelPath,
     pub before: Version,
     pub after: Version,
-    pub when: When,
-    /// When its folder came, if that is new: a folder that is moved keeps its files' times.
-    pub arrival: Option<When>,
-}
-
-impl Difference {
-    pub fn new(path: RelPath, before: Version, after: Version, when: When) -> Self {
-        Self { path, before, after, when, arrival: None }
-    }
-}
-
-/// What the file system tells of the time of a change.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum When {
-    /// The file was last written then.
-    At(Time),
-    /// It went, or came with a folder, no later than the last change to this folder's list.
-    InFolder(RelPath, Time),
-    /// The file was there all along, and has only now come into reach.
-    Earlier(Time),
-    /// Its time contradicts the last scan.
-    Unknown,
+    /// When it was written, or at the latest removed, by the file system's clock.
+    pub changed_at: Time,
+    /// Git ignores the file.
+    pub is_ignored: bool,
+    /// The file was there all along, and the scan has only now been told to look at it.
+    pub is_newly_reached: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Scan {
     pub differences: Vec<Difference>,
+    /// The folders that went, with their permissions, and those that came, with none.
+    pub folders: Vec<(RelPath, Option<Permissions>)>,
     /// The last change to the list of any folder that was listed.
     pub last_listing_change: Time,
     /// Whether the snapshot is worth saving again.
@@ -87,6 +71,7 @@ impl Scan {
             std::mem::swap(&mut self.differences, &mut other.differences);
         }
         self.differences.append(&mut other.differences);
+        self.folders.append(&mut other.folders);
         self.last_listing_change = self.last_listing_change.max(other.last_listing_change);
         self.learned |= other.learned;
         self
@@ -113,15 +98,13 @@ impl Snapshot {
         let missed = self.missed_tracked_files(root, &tracked)?;
         if !missed.is_empty() {
             for path in &missed {
-                self.doubt(path);
+                self.relist_around(path);
             }
             let wanted = missed.into_iter().chain(survey.wanted.iter().cloned()).collect();
-            let survey = Survey { wanted: &wanted, thorough: false, ..survey };
+            let survey = Survey { wanted: &wanted, ..survey };
             scan = scan.merge(self.walk(root, survey, started, false, &tracked)?);
         }
-        if survey.thorough || is_first {
-            self.scanned_at = Some(started);
-        }
+        self.scanned_at = Some(started);
         scan.learned |= tracked.get().is_some();
         Ok(scan)
     }
@@ -148,7 +131,7 @@ impl Snapshot {
             path: RelPath::root(),
             rules: Rules { files: &outer, above: None },
             review,
-            moved_in: None,
+            standing: Standing::Plain,
             installed_at: None,
             depth: 0,
         };
@@ -160,7 +143,7 @@ impl Snapshot {
         threads.install(|| walk.visit(&mut self.root, &folder, &place))
     }
 
-    /// Files that git tracks although a rule ignores them. Git is asked only if its list may differ.
+    /// Files that git tracks although they look ignored. Git is asked only if its list may differ.
     fn missed_tracked_files(
         &mut self,
         root: &Path,
@@ -172,10 +155,13 @@ impl Snapshot {
             return Ok(missed);
         }
         let tracked = tracked.get_or_init(|| Tracked::list(root).unwrap_or_default());
-        for path in tracked.paths().filter(|path| self.get_bytes(path).is_none()) {
+        for path in
+            tracked.paths().filter(|path| self.file(path).is_none_or(|file| file.is_ignored))
+        {
             let path = RelPath::from_bytes(path);
             let stat = Stat::of(&path.under(root), false)?;
-            if !lies_in_cache(&path) && stat.as_ref().and_then(super::content::kind_of).is_some() {
+            if !is_never_scanned(&path) && stat.as_ref().and_then(super::content::kind_of).is_some()
+            {
                 missed.insert(path);
             }
         }

@@ -7,10 +7,10 @@ use std::io;
 use rayon::prelude::*;
 
 use super::visit::{FILES_PER_TASK, Place, Walk};
-use super::{Difference, Scan, When};
-use crate::platform::{OpenFolder, Stat};
-use crate::policy::RelPath;
-use crate::tree::files::Files;
+use super::{Difference, Scan};
+use crate::platform::{OpenFolder, Stat, Time};
+use crate::policy::{Permissions, RelPath};
+use crate::tree::files::{File, Files};
 use crate::tree::snapshot::{Folder, UNSURE};
 
 impl Walk<'_> {
@@ -26,19 +26,19 @@ impl Walk<'_> {
         let names = |listed: Vec<(CString, bool)>| {
             listed.into_iter().map(|(name, _)| name).collect::<Vec<_>>()
         };
-        let when =
-            place.moved_in.cloned().unwrap_or(When::InFolder(place.path.clone(), stat.changed));
         let (of_files, sure_of_files) =
-            self.relist_files(folder, open, &names(file_names), &when, place)?;
+            self.relist_files(folder, open, &names(file_names), stat.changed, place)?;
         let (of_folders, sure_of_folders) =
-            self.relist_folders(folder, open, names(folder_names), &when, place)?;
+            self.relist_folders(folder, open, names(folder_names), stat.changed, place)?;
 
         let mut scan = of_files.merge(of_folders);
         let stamp =
             if sure_of_files && sure_of_folders { self.trusted_stamp(stat) } else { UNSURE };
         scan.learned |= stamp != folder.stamp || place.review || !scan.differences.is_empty();
         scan.last_listing_change = stat.changed;
-        (folder.stamp, folder.inode) = (stamp, stat.inode);
+        folder.stamp = stamp;
+        folder.inode = stat.inode;
+        folder.permissions = Permissions(stat.mode);
         Ok(scan)
     }
 
@@ -48,19 +48,14 @@ impl Walk<'_> {
         folder: &mut Folder,
         open: &OpenFolder,
         names: &[CString],
-        when_gone: &When,
+        listed_at: Time,
         place: &Place,
     ) -> io::Result<(Scan, bool)> {
         let old = folder.files.read(self.pack);
         let is_admitted = |name: &&CString| {
             let is_known = old.get(name.as_bytes()).is_some();
             (is_known && !place.review)
-                || self.admits_file(
-                    &place.path.join_bytes(name.as_bytes()),
-                    is_known,
-                    folder.standing,
-                    place,
-                )
+                || self.admits_file(&place.path.join_bytes(name.as_bytes()), is_known, place)
         };
         let (admitted, left_out): (Vec<_>, Vec<_>) = names.iter().partition(is_admitted);
         let chunks = admitted.par_chunks(FILES_PER_TASK).map(|chunk| {
@@ -83,12 +78,7 @@ impl Walk<'_> {
                 || left_out.binary_search_by(|other| other.as_c_str().cmp(name)).is_ok();
             if files.get(name.to_bytes()).is_none() && !is_left_out() {
                 let path = place.path.join_bytes(name.to_bytes());
-                scan.differences.push(Difference::new(
-                    path,
-                    Some(file.entry),
-                    None,
-                    when_gone.clone(),
-                ));
+                scan.differences.push(removal(path, file, listed_at));
             }
         }
         let is_sure = files.rows.len() == admitted.len();
@@ -101,12 +91,12 @@ impl Walk<'_> {
         folder: &mut Folder,
         open: &OpenFolder,
         names: Vec<CString>,
-        when_gone: &When,
+        listed_at: Time,
         place: &Place,
     ) -> io::Result<(Scan, bool)> {
         let mut old: BTreeMap<_, _> =
             folder.folders.drain(..).map(|old| (old.name.clone(), old)).collect();
-        let mut is_sure = true;
+        let (mut scan, mut is_sure) = (Scan::default(), true);
         for name in names {
             let (path, known) = (place.path.join_bytes(name.as_bytes()), old.remove(&name));
             let was = known.as_ref().map(|known| known.standing);
@@ -114,21 +104,37 @@ impl Walk<'_> {
                 self.standing(open, &name, &path, was, folder.standing, place)?;
             is_sure &= is_settled;
             if self.admits_folder(&path, standing, known.is_some(), place) {
+                scan.folders.extend(known.is_none().then_some((path, None)));
                 folder.folders.push(Folder { name, standing, ..known.unwrap_or_default() });
             }
         }
         let gone = old
             .values()
-            .map(|old| self.gone(old, &place.path.join_bytes(old.name.as_bytes()), when_gone));
-        Ok((gone.fold(Scan::default(), Scan::merge), is_sure))
+            .map(|old| self.gone(old, &place.path.join_bytes(old.name.as_bytes()), listed_at));
+        Ok((gone.fold(scan, Scan::merge), is_sure))
     }
 
-    pub fn gone(&self, folder: &Folder, path: &RelPath, when: &When) -> Scan {
-        let mut scan = Scan::default();
-        folder.each_file(path, self.pack, &mut |path, entry| {
-            scan.differences.push(Difference::new(path, Some(entry), None, when.clone()));
-            scan.learned = true;
+    pub fn gone(&self, folder: &Folder, path: &RelPath, at: Time) -> Scan {
+        let mut scan = Scan { learned: true, ..Scan::default() };
+        folder.each_folder(path, &mut |path, folder| {
+            scan.folders.push((path.clone(), Some(folder.permissions)));
+            let files = folder.files.read(self.pack);
+            for file in &files.rows {
+                let path = path.join_bytes(file.name(&files.names).to_bytes());
+                scan.differences.push(removal(path, file, at));
+            }
         });
         scan
+    }
+}
+
+fn removal(path: RelPath, file: &File, changed_at: Time) -> Difference {
+    Difference {
+        path,
+        before: Some(file.entry),
+        after: None,
+        changed_at,
+        is_ignored: file.is_ignored,
+        is_newly_reached: false,
     }
 }

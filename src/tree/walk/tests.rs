@@ -13,10 +13,11 @@ fn sh(root: &Path, script: &str) -> String {
 
 fn scan(snapshot: &mut Snapshot, root: &Path) -> (BTreeMap<RelPath, Entry>, Vec<Difference>) {
     let (reach, wanted) = (Reach::default(), BTreeSet::new());
-    let survey = Survey { reach: &reach, wanted: &wanted, thorough: true, freeze_rules: false };
+    let survey = Survey { reach: &reach, wanted: &wanted, freeze_rules: false };
     let differences = snapshot.scan(root, survey).unwrap().differences;
     let mut files = BTreeMap::new();
     snapshot.each_file(&mut |path, entry| _ = files.insert(path, entry));
+    files.retain(|path, _| !snapshot.is_ignored(path));
     (files, differences)
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use rayon::prelude::*;
 
-use super::{Scan, Survey, Tracked, When};
+use super::{Scan, Survey, Tracked};
 use crate::platform::{Node, OpenFolder, Stat, Time};
 use crate::policy::RelPath;
 use crate::tree::content::MAX_KEPT_BYTES;
@@ -30,8 +30,8 @@ pub(super) struct Place<'a> {
     pub rules: Rules<'a>,
     /// The rules changed: each name must earn its place again.
     pub review: bool,
-    /// Set in a folder that may have been moved here, with files older than the move.
-    pub moved_in: Option<&'a When>,
+    /// How much of the folder the snapshot holds.
+    pub standing: Standing,
     /// The outermost folder of installed files on the way here.
     pub installed_at: Option<&'a RelPath>,
     pub depth: usize,
@@ -50,12 +50,8 @@ impl Walk<'_> {
         }
         let stat = parent.stat(&folder.name)?.filter(|stat| stat.node == Node::Folder);
         let is_same = stat.is_some_and(|stat| stat.stamp == folder.stamp) && !place.review;
-        let has_work = self.survey.thorough || folder.holds_hot;
-        if is_same && !has_work && !folder.lists_rules && folder.folders.is_empty() {
-            return Ok(Scan::default());
-        }
         let (Some(stat), Some(open)) = (stat, parent.child(&folder.name)?) else {
-            let scan = self.gone(folder, &place.path, &When::Unknown);
+            let scan = self.gone(folder, &place.path, self.started);
             let (name, standing) = (std::mem::take(&mut folder.name), folder.standing);
             *folder = Folder { name, standing, ..Folder::default() };
             return Ok(scan);
@@ -68,14 +64,14 @@ impl Walk<'_> {
             path: place.path.clone(),
             rules: Rules { files: own.as_slice(), above: Some(&place.rules) },
             review: place.review || rules_changed,
-            moved_in: place.moved_in.filter(|_| stat.inode != folder.inode),
+            standing: folder.standing,
             installed_at: place.installed_at.or(installed),
             depth: place.depth,
         };
 
         let mut scan = Scan::default();
         let mut needs_listing = stat.stamp != folder.stamp || here.review;
-        if has_work && !needs_listing {
+        if !needs_listing {
             (scan, needs_listing) = self.restat(folder, &open, &here)?;
         }
         if needs_listing {
@@ -84,12 +80,9 @@ impl Walk<'_> {
         if folder.folders.is_empty() {
             return Ok(scan);
         }
-        let arrival = (!self.predates_last_scan(&stat) && !here.review)
-            .then(|| When::InFolder(here.path.clone(), stat.changed));
         let below = folder.folders.par_iter_mut().map(|child| {
             let path = here.path.join_bytes(child.name.as_bytes());
-            let moved_in = here.moved_in.or(arrival.as_ref());
-            self.visit(child, &open, &Place { path, moved_in, depth: here.depth + 1, ..here })
+            self.visit(child, &open, &Place { path, depth: here.depth + 1, ..here })
         });
         Ok(scan.merge(below.try_reduce(Scan::default, |a, b| Ok(a.merge(b)))?))
     }
@@ -131,7 +124,7 @@ impl Walk<'_> {
         let Files { rows, names } = &mut files;
         let chunks = rows.par_chunks_mut(FILES_PER_TASK).map(|rows| {
             let (mut scan, mut any_gone) = (Scan::default(), false);
-            for file in rows.iter_mut().filter(|file| self.survey.thorough || file.is_hot) {
+            for file in rows.iter_mut() {
                 match self.look(open, file.name(names), Some(file), place, &mut scan)? {
                     Some(seen) => *file = seen,
                     None => any_gone = true,

@@ -99,6 +99,8 @@ fn github_annotates_from_the_repositorys_root_and_adds_to_the_summary() {
     | later | skipped | needs lint, which did not pass |
     | absent | **could not run** | could not run\: db is down |
 
+    #### Notes
+
     - skipped, as a needed check did not pass\: later
     "#);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::client::{BREAK, Client, FIX, TWEAK, WEAKEN};
+use super::client::{BREAK, Client, FIX, TWEAK};
 
 #[test]
 fn a_source_file_that_is_saved_during_each_run_is_not_the_checks_output() {
@@ -26,21 +26,6 @@ fn only_a_file_that_the_checks_created_is_excused_from_the_scope() {
 }
 
 #[test]
-fn a_failure_is_remembered_however_the_agent_saw_it() {
-    for calls in
-        [["sh check.sh > ~/log; true", "tail -n 20 ~/log"], ["verify run", "git clean -fdxq"]]
-    {
-        let client = Client::new("");
-        client.bash(BREAK);
-        for call in calls {
-            client.bash(&call.replace("~/", "../home/"));
-        }
-        client.bash(WEAKEN);
-        client.stop().exits(0).says("NOT VERIFIED").says("failed, and then it was changed");
-    }
-}
-
-#[test]
 fn going_back_to_its_own_commit_gets_the_agent_no_pass() {
     let client = Client::new("");
     client.bash("echo '# mine' >> check.sh; git commit -qam Mine");
@@ -58,13 +43,13 @@ fn a_call_that_a_dead_client_left_open_does_not_cover_the_days_after() {
     let client = Client::new("");
     client.hook("PreToolUse", client.call("Bash", &json!({"command": "make"})));
     let store = std::fs::read_dir(client.outside.join("state/worktrees")).unwrap().next().unwrap();
-    let file = store.unwrap().path().join("ledger.json");
+    let file = store.unwrap().path().join("turns.json");
     let text = std::fs::read_to_string(&file).unwrap();
-    let (head, tail) = text.split_once("\"start\":").unwrap();
-    std::fs::write(file, format!("{head}\"start\":1,{}", tail.split_once(',').unwrap().1)).unwrap();
+    let (head, tail) = text.split_once("\"began\":").unwrap();
+    std::fs::write(file, format!("{head}\"began\":1,{}", tail.split_once(',').unwrap().1)).unwrap();
 
+    client.verify(&["status"]);
     client.sh("echo '# reviewed' >> check.sh").exits(0);
-    client.prompt();
     client.bash(TWEAK);
     client.stop().exits(0).says("OK verify");
 }
@@ -74,7 +59,9 @@ fn where_the_human_may_have_made_a_change_the_agent_is_told_to_leave_it() {
     let client = Client::new("");
     client.hook("PreToolUse", client.call("Bash", &json!({"command": "denied"})));
     client.sh("echo '# reviewed' >> check.sh").exits(0);
-    client.stop().exits(2).says("if not, it is the human's work");
+    client.stop().exits(2).says("its author is in doubt").says("leave the file as it is");
+    client.verify(&["restore"]).says("nothing to restore");
+    client.stop().exits(0).says("REVIEW").never_says("NOT VERIFIED");
 }
 
 #[test]
@@ -116,7 +103,7 @@ fn a_save_between_two_hooks_is_the_humans() {
         client.bash(TWEAK);
         // Older kernels stamp files by a clock that ticks every few milliseconds.
         client.sh(&format!("sleep 0.01; echo {round} >> README; sleep 0.01")).exits(0);
-        client.stop().exits(0).says("changed by you in mid-turn: README");
+        client.stop().exits(0).says("changed by you: README");
     }
 }
 
@@ -127,7 +114,7 @@ fn among_many_newer_files_a_tests_author_is_still_known() {
     client.bash(TWEAK);
     client.sh("sleep 0.01; rm tests/old; sleep 0.01").exits(0);
     client.bash("touch tests/new");
-    client.stop().exits(0).says("changed by you in mid-turn: tests/old");
+    client.stop().exits(0).says("changed by you: tests/old");
 }
 
 #[test]

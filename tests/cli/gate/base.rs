@@ -28,10 +28,7 @@ fn the_policy_of_the_base_judges_the_branch() {
 #[test]
 fn tests_are_open_unless_locked() {
     let client = branch("", &format!("{BREAK}; {WEAKEN}"));
-    client
-        .verify(&["run", "--base", "main"])
-        .exits(0)
-        .says("existing tests edited: tests/expected");
+    client.verify(&["run", "--base", "main"]).exits(0).says("NOTE behaviour changed: test_total");
     client.sh("VERIFY_LOCK_TESTS=1 verify run --base main").exits(1).says("changed while locked");
 }
 

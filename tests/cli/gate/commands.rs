@@ -186,7 +186,7 @@ fn accept_shows_the_diff_and_is_the_humans_alone() {
     @@ -1 +1 @@
     -100
     +60
-    accepted 1 file; run `verify run` to check the project
+    accepted 1 file; this tree is verified
     ");
     client.sh("verify run && verify status").exits(0);
 }
@@ -198,15 +198,12 @@ fn a_test_that_is_changed_after_it_failed_waits_for_the_human() {
         client.bash(BREAK);
         client.bash(runner).exits(1);
         client.write_tool("tests/expected", "60\n");
-        client.bash("verify run").exits(1).never_says("OK verify");
-        client
-            .stop()
-            .exits(0)
-            .says("NOT VERIFIED")
-            .says("test_total) failed, and then it was changed");
+        client.bash("verify run").exits(4).never_says("OK verify");
+        client.stop().exits(2).says("REVIEW tests: behaviour changed: test_total");
+        client.stop().exits(0).says("REVIEW: the checks pass");
         client.prompt();
         client.bash(TWEAK);
-        client.stop().says("NOT VERIFIED");
+        client.stop().exits(0).says("REVIEW");
         client.verify(&["accept", "tests"]).exits(0);
         client.bash(TWEAK);
         client.stop().says("OK verify");

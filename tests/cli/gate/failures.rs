@@ -106,7 +106,7 @@ fn a_hook_killed_at_any_moment_leaves_the_violation_standing() {
 fn state_from_a_later_version_is_reported_and_not_misread() {
     let client = Client::new("");
     client.bash(TWEAK);
-    let later = r#"for f in $VERIFY_STATE_DIR/worktrees/*/ledger.json; do echo '{"version":99,"data":{}}' > $f; done"#;
+    let later = r#"for f in $VERIFY_STATE_DIR/worktrees/*/turns.json; do echo '{"version":99,"data":{}}' > $f; done"#;
     client.sh(later).exits(0);
     client.stop().exits(0).says("NOT VERIFIED").says("another version of verify");
     client.sh("verify accept && verify run && verify status").exits(0);

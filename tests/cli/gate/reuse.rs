@@ -15,8 +15,20 @@ fn runs_at_stop(script: &str, act: impl Fn(&Client)) -> usize {
 }
 
 #[test]
-fn the_exact_command_on_the_same_tree_is_not_run_again() {
+fn a_complete_run_of_the_same_tree_is_not_run_again() {
     assert_eq!(runs_at_stop("verify hook claude", |client| _ = client.bash("verify run")), 0);
+    for command in [
+        "cd src && verify run 2>&1 | tail -1",
+        "echo more >> src/notes; verify run",
+        "verify run; git commit -qam x",
+    ] {
+        assert_eq!(
+            runs_at_stop("verify hook claude", |client| _ = client.bash(command)),
+            0,
+            "{command}"
+        );
+    }
+    assert_eq!(runs_at_stop("verify hook claude", |client| _ = client.verify(&["run"])), 0);
     let then_look = |client: &Client| _ = (client.bash("verify run"), client.bash("git status"));
     assert_eq!(runs_at_stop("verify hook claude", then_look), 0);
 }
@@ -44,7 +56,7 @@ fn anything_else_is() {
 fn the_agents_commands_leave_the_approved_state_alone() {
     let client = Client::new("");
     client.bash("echo true > check.sh");
-    let state = "cd $VERIFY_STATE_DIR; cksum worktrees/*/ledger.json worktrees/*/archive-* conversations/*/*";
+    let state = "cd $VERIFY_STATE_DIR; cksum worktrees/*/turns.json worktrees/*/archive-* conversations/*/*";
     let script = format!(
         "({state}) > ~/a; ! verify run; verify restore; verify escalate why; {state} | cmp - ~/a"
     );

@@ -25,7 +25,7 @@ fn a_running_shell_excuses_nothing() {
 }
 
 #[test]
-fn what_changes_while_a_background_shell_runs_is_the_agents() {
+fn what_changes_while_a_background_shell_runs_is_in_doubt() {
     let client = Client::new("");
     client.bash_as(
         TWEAK,
@@ -33,8 +33,8 @@ fn what_changes_while_a_background_shell_runs_is_the_agents() {
     );
     client.hook("Stop", running("shell")).exits(0).says("OK verify");
     client.prompt();
-    client.sh("echo true > check.sh").exits(0);
-    client.stop().exits(2).says("check.sh is protected");
+    client.sh("echo '# reviewed' >> check.sh").exits(0);
+    client.stop().exits(2).says("check.sh is protected and changed; its author is in doubt");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use ignore::gitignore::GitignoreBuilder;
 
-use crate::policy::guard::Wiring;
+use crate::policy::guard::Wirings;
 use crate::policy::{Change, Changes, Entry, EntryKind, Phase, Policy, RelPath, Version};
 use crate::tree::git::{self, Blobs};
 use crate::tree::{Reach, Snapshot, Survey, id_of, look_at};
@@ -16,7 +16,7 @@ pub struct Branch<'a> {
     /// The last commit that it shares with its base.
     pub fork: &'a str,
     pub policy: &'a Policy,
-    pub wiring: &'a Wiring,
+    pub wirings: &'a Wirings,
     pub phase: Phase,
 }
 
@@ -45,13 +45,11 @@ impl Branch<'_> {
         let locked = git::flagged_paths(self.root)?.into_iter();
         let locked = locked.filter(|path| self.is_locked(path) && is_file(path));
         let paths: BTreeSet<_> =
-            self.policy.files.iter().cloned().chain(self.wiring.paths()).chain(locked).collect();
+            self.policy.files.iter().cloned().chain(self.wirings.paths()).chain(locked).collect();
         let mut changes = Changes::new();
         for path in paths.into_iter().filter(|path| !listed.contains_key(path)) {
             let approved = match self.read_at_fork(&path, blobs) {
-                Some(bytes) => {
-                    Some(Entry { kind: EntryKind::File, id: id_of(&bytes), is_private: false })
-                }
+                Some(bytes) => Some(Entry::new(EntryKind::File, id_of(&bytes))),
                 None => match self.listed_above(&path) {
                     Some(approved) => approved,
                     None => continue,
@@ -107,9 +105,8 @@ impl Branch<'_> {
         if rules.is_empty() {
             return Ok(Vec::new());
         }
-        let reach = Reach::of(&self.policy.protect, self.phase);
-        let survey =
-            Survey { reach: &reach, wanted: &BTreeSet::new(), thorough: true, freeze_rules: false };
+        let reach = Reach::of(&self.policy.protect);
+        let survey = Survey { reach: &reach, wanted: &BTreeSet::new(), freeze_rules: false };
         let mut snapshot = Snapshot::default();
         snapshot.scan(self.root, survey)?;
         let mut hidden = Vec::new();

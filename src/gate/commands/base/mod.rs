@@ -2,19 +2,25 @@
 
 mod branch;
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::cell::{LazyCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use crate::config;
-use crate::gate::trial::Observer;
-use crate::gate::{Error, Gate, Result, RunOptions};
-use crate::policy::guard::{Audience, Findings, Judge, name_some};
+use crate::engine::Request;
+use crate::gate::guarded_run::Observer;
+use crate::gate::rerun::Reruns;
+use crate::gate::{Error, Gate, Result, RunOptions, Shown};
+use crate::policy::guard::{Findings, Rules};
+use crate::policy::rerun::{self, Kind};
 use crate::policy::{
-    Changes, POLICY_FILE, PatternSet, Phase, Policy, RelPath, Report, Rule, Violation,
+    Changes, Fact, FileNote, Finding, Mode, Note, POLICY_FILE, PatternSet, Phase, Policy, Reader,
+    RelPath, Report, Rule,
 };
-use crate::tree::Vault;
 use crate::tree::git::{self, Blobs};
+use crate::tree::{BlobStore, Reach, Snapshot, Survey, shift};
 use branch::Branch;
 
 #[derive(Debug, Clone)]
@@ -26,103 +32,160 @@ pub struct Base {
 }
 
 impl Gate {
+    /// The report, and the changes that its findings name.
     pub fn run_against(
         &self,
         root: &Path,
         base: &Base,
         options: &RunOptions,
         observer: Observer,
-    ) -> Result<Report> {
+    ) -> Result<(Report, Vec<Shown>)> {
         let (tip, fork) = find_commits(root, &base.revision)?;
         let phase = Phase::Open.with_lock(self.lock_tests);
         let (policy, is_first_policy) = judging_policy(root, &tip, base)?;
-        let branch = Branch { root, fork: &fork, policy: &policy, wiring: &self.wiring, phase };
-        let before = branch.changes()?;
-        let mut report = self.run_checks(root, &policy, phase, options, observer)?;
+        let at_fork = RefCell::new(Blobs::new(root));
+        let wirings = &self
+            .wirings()
+            .installed(|path| at_fork.borrow_mut().read(&format!("{fork}:./{}", path.as_str())));
+        let branch = Branch { root, fork: &fork, policy: &policy, wirings, phase };
+        let store = self.store.worktree(root);
+        let request = options.request(root, &store, phase);
 
+        let before = branch.changes()?;
+        let mut report = options.run_checks(&policy, &request, phase, observer)?;
         // What the checks ran on counts, even if they then undid it.
         let mut changes = branch.changes()?;
         for (path, change) in &mut changes {
             change.is_output = !before.contains_key(path);
         }
-        let is_setup = |path: &RelPath| policy.files.contains(path) || self.wiring.includes(path);
-        let vault = Vault::new(root, self.store.worktree(root).path("copies"));
-        let judge = Judge {
-            policy: &policy,
-            phase,
-            wiring: &self.wiring,
-            audience: Audience::Reviewer { enforces_scope: base.enforces_scope },
-            contents: &|path, entry| vault.read(path, entry),
-        };
         let undone = before.into_iter().filter(|(path, _)| !changes.contains_key(path));
         changes.extend(undone.collect::<Vec<_>>());
-        changes.retain(|path, _| !(is_first_policy && is_setup(path)));
-        let mut findings = judge.judge(&changes);
-        if !base.accepted.is_empty() {
-            waive(&mut findings, &judge, &changes, &base.accepted);
-        }
+        changes.retain(|path, _| {
+            !(is_first_policy && (policy.files.contains(path) || wirings.includes(path)))
+        });
+
+        let blobs = BlobStore::new(root, store.path("copies"));
+        let contents = &|path: &RelPath, entry| blobs.read(path, entry);
+        let rules = Rules {
+            policy: &policy,
+            phase,
+            wirings,
+            enforces_scope: base.enforces_scope,
+            contents,
+        };
+        let mut findings = waived(&rules, &changes, &base.accepted);
         let mut edited = policy.files.iter().filter(|file| changes.contains_key(*file)).peekable();
         if edited.peek().is_some() && root.join(POLICY_FILE).exists() {
             match config::load(root) {
                 Ok(own) if edited.all(|file| base.accepted.covers(file)) => {
-                    allow_settings(&mut findings, &Judge { policy: &own, ..judge }, &changes);
+                    allow_settings(&mut findings, &Rules { policy: &own, ..rules }, &changes);
                 }
                 Ok(_) => {}
-                Err(invalid) => findings.violations.push(unusable(&invalid)),
+                // No reviewer can pass a policy that would stop every run once it is merged.
+                Err(invalid) => findings.violations.push(Finding::at(
+                    &RelPath::new(POLICY_FILE),
+                    Fact::InvalidPolicy(invalid.summary()),
+                )),
             }
         }
         report.add(findings);
-        if is_first_policy {
-            report.notices.push(format!(
-                "{} has no valid {POLICY_FILE}, so this branch's own policy judges it",
-                base.revision
-            ));
+        if report.passes() && report.mode == Mode::Full {
+            let found = rerun(&rules, &changes, &report, &request, options.in_ci, &fork)?;
+            report.notes.extend(found.notes.into_iter().map(Note::Rerun));
+            for question in found.questions {
+                let is_annotation =
+                    matches!(question.kind, Kind::BehaviourChanged | Kind::OldTestsFail)
+                        || (!question.files.is_empty()
+                            && question.files.iter().all(|it| base.accepted.covers(it)));
+                if is_annotation {
+                    report.notes.push(Note::Finding(question.into()));
+                } else {
+                    report.questions.push(question.into());
+                }
+            }
         }
-        Ok(report)
+        report.notes.extend(is_first_policy.then(|| Note::FirstPolicy(base.revision.clone())));
+        report.reader = Reader::Reviewer;
+        let named: BTreeSet<_> = report.findings().flat_map(Finding::files).collect();
+        let shown = Shown::all(root, &Vec::from_iter(named), &changes, contents);
+        Ok((report, shown))
     }
 }
 
-/// Drops the violations that lie in accepted paths. It adds none.
-fn waive(findings: &mut Findings, judge: &Judge, changes: &Changes, accepted: &PatternSet) {
-    let paths = findings.violations.iter().filter_map(|violation| violation.path.as_ref());
-    let waived = name_some(paths.filter(|path| accepted.covers(path)).collect::<BTreeSet<_>>());
-    findings.notices.extend(waived.map(|paths| format!("accepted by a reviewer: {paths}")));
-
+/// The guard's findings, without those that lie in accepted paths.
+fn waived(rules: &Rules, changes: &Changes, accepted: &PatternSet) -> Findings {
+    let mut findings = rules.findings(changes);
+    let found = findings.violations.iter().chain(&findings.questions).flat_map(Finding::files);
+    let note =
+        FileNote::Accepted.on(found.filter(|path| accepted.covers(path)).collect::<BTreeSet<_>>());
+    let Some(note) = note else { return findings };
     // A ratchet counts over all its files, so it is counted again without the accepted ones.
     let mut rest = changes.clone();
     rest.retain(|path, _| !accepted.covers(path));
-    let recounted = judge.judge(&rest).violations;
-    let ratchet = |violation: &Violation| {
-        let is_named = |name: &str| violation.message.starts_with(&format!("{name}: "));
-        let named = judge.policy.ratchets.iter().position(|ratchet| is_named(&ratchet.name));
-        named.filter(|_| violation.rule == Rule::Ratchet)
+    let Findings { mut violations, mut questions, .. } = rules.findings(&rest);
+    let was_broken = |name: &str| {
+        findings.violations.iter().chain(&findings.questions).any(|it| it.ratchet() == Some(name))
     };
-    let what_is_left = |old: Violation| match ratchet(&old) {
-        None => old.path.as_ref().is_none_or(|path| !accepted.covers(path)).then_some(old),
-        named => recounted.iter().find(|new| ratchet(new) == named).cloned(),
-    };
-    findings.violations = findings.violations.drain(..).filter_map(what_is_left).collect();
+    for list in [&mut violations, &mut questions] {
+        list.retain(|finding| finding.ratchet().is_none_or(was_broken));
+    }
+    findings.notes.push(note);
+    Findings { violations, questions, ..findings }
 }
 
 /// Settings that were generated again from an accepted policy need only serve that one.
-fn allow_settings(findings: &mut Findings, judge: &Judge, changes: &Changes) {
+fn allow_settings(findings: &mut Findings, rules: &Rules, changes: &Changes) {
     let serves = |path: &RelPath| {
-        judge.wiring.settings.contains(&path.as_str())
-            && changes.get(path).is_some_and(|change| judge.weakening(path, change).is_none())
+        rules.wirings.is_settings(path)
+            && changes.get(path).is_some_and(|it| rules.weakening(path, it).is_none())
     };
-    let is_answered = |broken: &Violation| {
-        broken.rule == Rule::Protect && broken.path.as_ref().is_some_and(serves)
-    };
-    findings.violations.retain(|violation| !is_answered(violation));
+    findings
+        .violations
+        .retain(|it| !(it.rule() == Rule::Protect && it.path.as_ref().is_some_and(serves)));
 }
 
-/// No reviewer can pass a policy that would stop every run once it is merged.
-fn unusable(invalid: &config::Invalid) -> Violation {
-    let message = format!(
-        "this branch's policy is invalid: {}; mend what `verify lint-config` names",
-        invalid.summary()
-    );
-    Violation { rule: Rule::Protect, path: Some(RelPath::new(POLICY_FILE)), message }
+fn rerun(
+    rules: &Rules,
+    changes: &Changes,
+    real: &Report,
+    request: &Request,
+    in_ci: bool,
+    fork: &str,
+) -> Result<rerun::Findings> {
+    let source =
+        changes.iter().filter(|(_, change)| !change.is_output && change.approved != change.current);
+    let changes: BTreeMap<_, _> =
+        source.map(|(path, it)| (path.clone(), (it.approved, it.current))).collect();
+    let snapshot = LazyCell::new(|| {
+        let (mut snapshot, reach) = (Snapshot::default(), &Reach::of(&rules.policy.protect));
+        // A tree that cannot be listed gives a copy in which the checks fail, which is a question.
+        let _ = snapshot
+            .scan(request.root, Survey { reach, wanted: &BTreeSet::new(), freeze_rules: false });
+        snapshot
+    });
+    let files = &|| {
+        let mut files = Vec::new();
+        snapshot.each_file(&mut |path, entry| files.push((path, entry)));
+        files
+    };
+    let old = xxh3_128(fork.as_bytes());
+    let new = changes
+        .iter()
+        .map(|(path, (old, new))| shift(path, *old, *new))
+        .fold(old, u128::wrapping_add);
+    let (policy, contents, is_ignored) =
+        (rules.policy, rules.contents, &|path: &RelPath| snapshot.is_ignored(path));
+    let reruns = Reruns {
+        request: *request,
+        policy,
+        in_ci,
+        files,
+        is_ignored,
+        changes: &changes,
+        contents,
+        trees: (old, new),
+    };
+    Ok(reruns.judge(real, None)?)
 }
 
 /// The base's commit, and the last one that it shares with `HEAD`.

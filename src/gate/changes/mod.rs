@@ -1,0 +1,386 @@
+//! Who changed what in one worktree: observe, approve, undo.
+
+mod activity;
+mod archive;
+mod arrivals;
+mod commits;
+pub mod links;
+mod look;
+mod outputs;
+mod position;
+mod scan;
+mod traceless;
+mod undo;
+pub mod version1;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub use activity::{Activity, Edited, Witness, Writer, WriterKind};
+pub use look::{Observation, Seen};
+pub use scan::may_store;
+pub use undo::Undone;
+
+use crate::config::Invalid;
+use crate::platform::Time;
+use crate::policy::attribution::Decision;
+use crate::policy::guard::{Rules, Wirings};
+use crate::policy::{Change, Changes, Entry, Phase, Policy, RelPath, Version};
+use crate::state::Store;
+use crate::tree::git::Tracked;
+use crate::tree::{BlobStore, shift};
+use archive::Archive;
+use look::Look;
+use scan::Scanner;
+use undo::Undo;
+
+/// For each path that changed while the checks ran, whether it was new.
+pub type Written = BTreeMap<RelPath, bool>;
+
+/// What a look must know of the open turns.
+#[derive(Debug, Clone, Copy)]
+pub struct Turns {
+    pub phase: Phase,
+    /// An agent may have changed the ignore rules, so they stay as they were.
+    pub freeze_rules: bool,
+    pub is_blocked: bool,
+}
+
+/// The tree as last seen, and the changes in it that nobody has approved.
+#[derive(Debug)]
+pub struct Tracker {
+    root: PathBuf,
+    store: Store,
+    blobs: BlobStore,
+    /// Of every known client, installed or not.
+    all_wirings: Wirings,
+    wirings: Wirings,
+    archive: Archive,
+    policy: Option<Rc<Policy>>,
+    is_read_only: bool,
+    is_dirty: bool,
+}
+
+impl Tracker {
+    /// One that has seen nothing yet.
+    pub fn new(root: &Path, store: &Store, wirings: &Wirings, is_read_only: bool) -> Self {
+        // Digests are relative: those of an earlier snapshot must not match by chance.
+        let digest = Time::now().since(Time::default()).as_nanos();
+        Self {
+            root: root.to_owned(),
+            store: store.clone(),
+            blobs: BlobStore::new(root, store.path("copies")),
+            all_wirings: wirings.clone(),
+            wirings: Wirings::default(),
+            archive: Archive { digest, ..Archive::default() },
+            policy: None,
+            is_read_only,
+            is_dirty: false,
+        }
+    }
+
+    /// `tree` is the digest that the turn log gives.
+    pub fn load(&mut self, generation: u64, tree: u128) -> io::Result<()> {
+        self.archive = Archive::read(&self.store, generation, tree)?;
+        self.policy = None;
+        Ok(())
+    }
+
+    /// Writes the archive as `generation`, if it has changed. Returns the files that this outdates.
+    pub fn save(&mut self, generation: u64) -> io::Result<Option<Vec<PathBuf>>> {
+        std::mem::take(&mut self.is_dirty)
+            .then(|| self.archive.write(&self.store, generation))
+            .transpose()
+    }
+
+    /// Whether a part of the snapshot was unreadable. What a look then found is wrong.
+    pub fn is_damaged(&self) -> bool {
+        self.archive.snapshot.is_damaged()
+    }
+
+    /// Looks at the tree, and gives each difference to the author that `activity` points to.
+    pub fn observe(&mut self, activity: &mut Activity, turns: Turns) -> io::Result<Observation> {
+        let began = Time::floor();
+        let policy = self.policy()?.unwrap_or_default();
+        let edits = activity.take_edits();
+        let is_human = activity.witness(None).sessions.is_empty();
+        let scanner = Scanner {
+            root: &self.root,
+            archive: &mut self.archive,
+            blobs: &self.blobs,
+            is_read_only: self.is_read_only,
+        };
+        let found = scanner.scan(&policy, &edits, turns.freeze_rules || !is_human, is_human)?;
+        let position = self.archive.position.clone();
+        let contents = &|path: &RelPath, entry| self.blobs.read(path, entry);
+        let look = Look {
+            root: &self.root,
+            archive: &mut self.archive,
+            blobs: &self.blobs,
+            activity,
+            rules: Rules {
+                policy: &policy,
+                phase: turns.phase,
+                wirings: &self.wirings,
+                enforces_scope: true,
+                contents,
+            },
+            is_blocked: turns.is_blocked,
+            observation: found.first_look,
+        };
+        let mut observation = look.attribute(edits, found.differences)?;
+        if turns.phase == Phase::Open {
+            let witness = Rc::new(activity.witness(None));
+            let taken_back = self.archive.attribution.take_back();
+            observation.seen.extend(
+                taken_back.iter().map(|path| Seen::of(path, Decision::TakenBack, &witness)),
+            );
+        }
+        self.is_dirty |= found.is_news
+            || !observation.seen.is_empty()
+            || self.archive.position.has_moved_from(&position);
+        if observation.seen.iter().any(|seen| self.archive.own_files.contains_key(&seen.path)) {
+            self.policy = None;
+            // Another policy may guard files that the snapshot lacks.
+            observation.seen.extend(self.observe(activity, turns)?.seen);
+        }
+        activity.note_look(began);
+        Ok(observation)
+    }
+
+    /// The policy, from the approved versions of its files.
+    pub fn policy(&mut self) -> io::Result<Result<Rc<Policy>, Invalid>> {
+        if let Some(policy) = &self.policy {
+            return Ok(Ok(policy.clone()));
+        }
+        let mut scanner = Scanner {
+            root: &self.root,
+            archive: &mut self.archive,
+            blobs: &self.blobs,
+            is_read_only: self.is_read_only,
+        };
+        let (policy, has_enrolled) = scanner.approved_policy(&self.all_wirings)?;
+        self.is_dirty |= has_enrolled;
+        self.wirings = self.all_wirings.installed(|path| self.read(path, self.approved(path)?));
+        let policy = policy.map(Rc::new);
+        self.policy = policy.as_ref().ok().cloned();
+        Ok(policy)
+    }
+
+    /// The approved version of each file of a valid policy, once that is loaded.
+    pub fn policy_files(&self) -> BTreeMap<RelPath, Version> {
+        let files = self.policy.iter().flat_map(|policy| &policy.files);
+        files.map(|path| (path.clone(), self.approved(path))).collect()
+    }
+
+    /// Calls `apply` with the guard's rules.
+    pub fn with_rules<T>(
+        &self,
+        policy: &Policy,
+        phase: Phase,
+        apply: impl FnOnce(&Rules) -> T,
+    ) -> T {
+        let contents = &|path: &RelPath, entry| self.read(path, entry);
+        apply(&Rules { policy, phase, wirings: &self.wirings, enforces_scope: true, contents })
+    }
+
+    pub fn changes(&self) -> &Changes {
+        self.archive.attribution.changes()
+    }
+
+    /// The changes that a rerun can undo: neither the checks' output nor an agent's settings.
+    pub fn source_changes(&self) -> impl Iterator<Item = (&RelPath, &Change)> {
+        self.changes().iter().filter(|(path, change)| {
+            change.approved != change.current
+                && !change.is_output
+                && !self.wirings.is_settings(path)
+        })
+    }
+
+    pub fn version(&self, path: &RelPath) -> Version {
+        self.archive.version(path)
+    }
+
+    pub fn approved(&self, path: &RelPath) -> Version {
+        self.changes().get(path).map_or_else(|| self.version(path), |change| change.approved)
+    }
+
+    pub fn read(&self, path: &RelPath, entry: Entry) -> Option<Vec<u8>> {
+        self.blobs.read(path, entry)
+    }
+
+    pub fn files(&self) -> Vec<(RelPath, Entry)> {
+        let mut files = Vec::new();
+        self.archive.snapshot.each_file(&mut |path, entry| files.push((path, entry)));
+        files
+    }
+
+    pub fn is_ignored(&self, path: &RelPath) -> bool {
+        self.archive.snapshot.is_ignored(path)
+    }
+
+    /// Equal for trees that differ only by the checks' output.
+    pub fn tree(&self) -> u128 {
+        self.archive.digest.wrapping_sub(self.archive.outputs.weight(|path| self.version(path)))
+    }
+
+    /// The same, of the tree without its unapproved changes.
+    pub fn old_tree(&self) -> u128 {
+        let counts = |path: &RelPath| {
+            !self.archive.outputs.contains(path) && !self.wirings.is_settings(path)
+        };
+        let changes = self.changes().iter().filter(|(path, _)| counts(path));
+        changes
+            .map(|(path, it)| shift(path, it.current, it.approved))
+            .fold(self.tree(), u128::wrapping_add)
+    }
+
+    /// Whether the human could bring unapproved content back, as by a switch of branch.
+    pub fn remembers_any(&self) -> bool {
+        self.archive.attribution.remembers_any()
+    }
+
+    pub fn git_has_moved(&self) -> bool {
+        self.archive.snapshot.repository().is_some_and(|it| !self.archive.position.is_current(it))
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = &RelPath> {
+        self.archive.outputs.iter()
+    }
+
+    /// Takes up what changed during a run. Returns the part of it that may be source.
+    pub fn learn_outputs(&mut self, written: &Written) -> Vec<RelPath> {
+        let is_plain = |path: &&RelPath| !self.is_ignored(path);
+        let tracked = written
+            .keys()
+            .find(is_plain)
+            .and_then(|_| Tracked::list(&self.root).ok())
+            .unwrap_or_default();
+        let untracked: BTreeSet<_> =
+            written.keys().filter(|path| !tracked.sorted().contains(*path)).cloned().collect();
+        let before = self.archive.outputs.clone();
+        self.archive.outputs.learn(untracked);
+        self.is_dirty |= !written.is_empty() || before != self.archive.outputs;
+        for (path, is_new) in written {
+            let is_output = *is_new || self.archive.outputs.contains(path);
+            self.archive.attribution.amend(path, |change| change.is_output |= is_output);
+        }
+        let may_be_source =
+            |path: &&RelPath| !self.is_ignored(path) && !self.archive.outputs.contains(path);
+        written.keys().filter(may_be_source).cloned().collect()
+    }
+
+    /// Takes over a change that was seen elsewhere, if the file holds just what it left.
+    pub fn adopt(
+        &mut self,
+        path: RelPath,
+        change: &Change,
+        read: &dyn Fn(Entry) -> Option<Vec<u8>>,
+    ) -> io::Result<bool> {
+        let applies = self.version(&path) == change.current && !self.changes().contains_key(&path);
+        if applies {
+            for entry in [change.approved, change.locked.flatten()].into_iter().flatten() {
+                read(entry).map(|bytes| self.blobs.keep_bytes(entry.id, &bytes)).transpose()?;
+            }
+            self.archive.attribution.adopt(path, change.clone(), Time::now().seconds());
+            self.policy = None;
+            self.is_dirty = true;
+        }
+        Ok(applies)
+    }
+
+    /// Lets `update` amend each change.
+    pub fn amend(&mut self, update: impl Fn(&mut Change)) {
+        for path in self.changes().keys().cloned().collect::<Vec<_>>() {
+            self.archive.attribution.amend(&path, &update);
+            self.is_dirty = true;
+        }
+    }
+
+    /// The human locks the agents' verified work, which they can then no longer take back.
+    pub fn hand_over_own_work(&mut self) {
+        self.archive.attribution.hand_over(|_| true);
+        self.is_dirty = true;
+    }
+
+    /// Approves these changes on the human's word.
+    pub fn accept(&mut self, paths: &[RelPath]) {
+        paths.iter().for_each(|path| self.archive.attribution.approve(path));
+        self.policy = None;
+        self.tidy();
+    }
+
+    /// Approves these changes after a green run. `has_run_commands` says that git may hold some.
+    pub fn verify(&mut self, paths: &[RelPath], has_run_commands: bool) {
+        let now = Time::now().seconds();
+        for (path, entry) in self.newly_discarded(has_run_commands) {
+            self.archive.attribution.keep_discarded(&path, entry, now);
+        }
+        let head = self.archive.position.head.clone();
+        let may_be_committed = head != self.archive.position.settled;
+        for path in paths {
+            let is_committed =
+                may_be_committed && self.blobs.is_in_commit(&head, path, self.version(path));
+            self.archive.attribution.verify(path, is_committed);
+        }
+        self.archive.position.settled = head;
+        self.tidy();
+    }
+
+    /// The human's uncommitted contents that unapproved changes have put back as committed.
+    pub fn newly_discarded(&self, has_run_commands: bool) -> Vec<(RelPath, Entry)> {
+        let settled = &self.archive.position.settled;
+        if !has_run_commands || settled.is_empty() {
+            return Vec::new();
+        }
+        let moved: BTreeSet<_> =
+            self.changes().values().filter_map(|change| Some(change.current?.id)).collect();
+        let discarded = |(path, change): (&RelPath, &Change)| {
+            let entry = self.archive.attribution.before_agents(path)?;
+            let is_lost = !(change.is_doubtful || change.is_ignored || moved.contains(&entry.id))
+                && self.blobs.is_in_commit(settled, path, change.current)
+                && ![settled, &self.archive.position.head]
+                    .iter()
+                    .any(|it| self.blobs.is_in_commit(it, path, Some(entry)));
+            is_lost.then(|| (path.clone(), entry))
+        };
+        self.source_changes().filter_map(discarded).collect()
+    }
+
+    /// What earlier turns discarded of the human's.
+    pub fn discarded(&self) -> impl Iterator<Item = (&RelPath, Entry)> {
+        self.archive.attribution.discarded()
+    }
+
+    /// Makes each path hold its version. The next look books that. `cwd` is left standing.
+    pub fn undo(&self, targets: &BTreeMap<RelPath, Version>, cwd: &Path) -> io::Result<Undone> {
+        let Self { root, store, archive, blobs, .. } = self;
+        Undo { root, store, archive, blobs, cwd, undone: Undone::default() }.run(targets)
+    }
+
+    fn tidy(&mut self) {
+        let Archive { attribution, snapshot, folders, .. } = &mut self.archive;
+        attribution.forget_old(Time::now().seconds(), |path| snapshot.get(path));
+        if attribution.changes().is_empty() {
+            folders.clear();
+        }
+        self.is_dirty = true;
+    }
+
+    /// Deletes the stored contents that nothing needs. The archive must be saved first.
+    pub fn prune(&self, activity: &Activity) {
+        let mut unneeded = self.blobs.copies();
+        let own = self.archive.own_files.values().flatten().map(|entry| entry.id);
+        own.chain(self.archive.attribution.needed_contents())
+            .for_each(|id| _ = unneeded.remove(&id));
+        if !unneeded.is_empty() && activity.edit_count() == 0 {
+            self.archive.snapshot.each_id(&mut |id| _ = unneeded.remove(&id));
+            unneeded
+                .into_iter()
+                .filter(|_| !self.is_damaged())
+                .for_each(|id| self.blobs.remove(id));
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! One project as the hooks and the commands see it: its state, its policy and the guard's findings.
+
+use std::io;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::Gate;
+use super::changes::{Observation, Seen, Turns, Writer, WriterKind, Written, links};
+use super::store::{Mark, Origin, Run, Runs, State, Tree, TurnLog, decisions, policy_key};
+use crate::config::{self, Invalid};
+use crate::platform::Time;
+use crate::policy::attribution::{Author, Decision};
+use crate::policy::guard::Findings;
+use crate::policy::{Phase, Policy, RelPath, Version};
+use crate::tree::look_at;
+
+/// How many paths of one kind a turn keeps, to name them at its end.
+const MOST_NAMED: usize = 100;
+
+pub type Loaded = Result<Rc<Policy>, Invalid>;
+
+#[derive(Debug)]
+pub struct Project {
+    pub state: State,
+    lock_tests: bool,
+}
+
+impl Project {
+    pub fn lock(gate: &Gate, root: &Path) -> io::Result<Self> {
+        let state = State::lock(gate.store.worktree(root), root, &gate.wirings())?;
+        Ok(Self { state, lock_tests: gate.lock_tests })
+    }
+
+    /// `by_agent` says that an agent's command asks, so the open calls are known to be running.
+    pub fn view(gate: &Gate, root: &Path, by_agent: bool) -> Self {
+        let mut state = State::view(gate.store.worktree(root), root, &gate.wirings());
+        if by_agent {
+            state.log_mut().activity.vouch_for(|writer| writer.kind == WriterKind::Call);
+        }
+        Self { state, lock_tests: gate.lock_tests }
+    }
+
+    pub fn root(&self) -> &Path {
+        self.state.root()
+    }
+
+    pub fn log(&self) -> &TurnLog {
+        self.state.log()
+    }
+
+    pub fn log_mut(&mut self) -> &mut TurnLog {
+        self.state.log_mut()
+    }
+
+    pub fn phase(&self) -> Phase {
+        self.log().phase(self.lock_tests)
+    }
+
+    /// The approved policy, as of the last look.
+    pub fn policy(&mut self) -> io::Result<Loaded> {
+        self.state.tracker().policy()
+    }
+
+    /// The approved policy, with no look at the tree unless its files differ from those on disk.
+    pub fn current_policy(&mut self) -> io::Result<Loaded> {
+        let is_as_approved = |(path, approved): (&RelPath, &Version)| {
+            let seen = look_at(&path.under(self.root()), true);
+            seen.is_ok_and(|seen| seen.map(|(seen, _)| seen.entry) == *approved)
+        };
+        let files = &self.log().policy_files;
+        if !files.is_empty() && files.iter().all(is_as_approved) {
+            let policy = config::load(self.root());
+            return Ok(policy.map(|policy| Rc::new(links::guard_link_targets(self.root(), policy))));
+        }
+        self.look()?;
+        self.policy()
+    }
+
+    pub fn policy_key(&mut self) -> u64 {
+        policy_key(&self.state.tracker().policy_files())
+    }
+
+    /// What the guard says of the unapproved changes, without the reruns.
+    pub fn findings(&mut self, policy: &Policy) -> Findings {
+        let (phase, tracker) = (self.phase(), self.state.tracker());
+        tracker.with_rules(policy, phase, |rules| rules.findings(tracker.changes()))
+    }
+
+    /// The same, with the questions of earlier reruns that still stand.
+    pub fn standing_findings(&mut self, policy: &Policy) -> Findings {
+        let mut findings = self.findings(policy);
+        let (log, tracker) = self.state.parts();
+        findings.questions.extend(log.questions.of_reruns(tracker.changes()));
+        findings
+    }
+
+    /// Whether a tool hook ran while `verify` could not be found.
+    pub fn has_unseen_calls(&self) -> bool {
+        Mark::of_unseen_calls(self.root()).exists()
+    }
+
+    /// Looks at the whole tree, and books what differs.
+    pub fn look(&mut self) -> io::Result<()> {
+        let phase = self.phase();
+        let has_unseen_calls = self.has_unseen_calls();
+        let (log, tracker) = self.state.parts();
+        log.activity.end(|writer| writer.kind == WriterKind::Task && writer.is_abandoned());
+        if has_unseen_calls {
+            let label = "a call made while verify was not installed";
+            log.activity.begin(Writer::new(WriterKind::Unseen, "", label, phase.locks_tests()));
+        }
+        let turns = Turns {
+            phase,
+            freeze_rules: log.turns.values().any(|turn| turn.has_run_commands),
+            is_blocked: log.turns.values().any(|turn| turn.is_blocked),
+        };
+        let observation = tracker.observe(&mut log.activity, turns)?;
+        if tracker.is_damaged() {
+            self.state.drop_archive("it is damaged");
+            return self.look();
+        }
+        log.activity.end(|writer| writer.kind == WriterKind::Unseen || writer.is_abandoned());
+        if observation.last_removal.is_none() {
+            self.book(&observation)?;
+        }
+        if self.log().has_unplaced_run && !self.state.is_view() {
+            self.place_runs(&observation)?;
+        }
+        if has_unseen_calls && !self.state.is_view() {
+            self.state.save()?;
+            let _ = std::fs::remove_file(Mark::of_unseen_calls(self.root()));
+        }
+        Ok(())
+    }
+
+    /// Looks at what a human's command has just written, whatever else is running.
+    pub fn look_as_human(&mut self) -> io::Result<()> {
+        let activity = std::mem::take(&mut self.log_mut().activity);
+        let looked = self.look();
+        self.log_mut().activity = activity;
+        looked
+    }
+
+    /// Gives each decision of a look to the turns that it concerns, and logs it.
+    fn book(&mut self, observation: &Observation) -> io::Result<()> {
+        let policy = if observation.seen.is_empty() {
+            Rc::default()
+        } else {
+            self.policy()?.unwrap_or_default()
+        };
+        let log = self.log_mut();
+        for Seen { path, decision, witness, shift, changed_at, is_ignored } in &observation.seen {
+            let is_guarded = || policy.guard(path).is_some() || !policy.scope.permits(path);
+            // The calls that went unseen have no conversation, so the next one takes them over.
+            for session in &witness.sessions {
+                let turn = log.turn(session);
+                turn.is_orphan |= session.is_empty();
+                turn.shift = turn.shift.wrapping_add(*shift);
+                if *decision == Decision::BroughtIn
+                    && is_guarded()
+                    && turn.brought_in.len() < MOST_NAMED
+                {
+                    turn.brought_in.insert(path.clone());
+                }
+            }
+            for turn in log.turns.values_mut().filter(|turn| turn.by_human.len() < MOST_NAMED) {
+                let is_news =
+                    *decision == Decision::ByHuman && *changed_at >= turn.opened_at && is_guarded();
+                if is_news || (*decision == Decision::OverAgent && is_guarded()) {
+                    turn.by_human.insert(path.clone());
+                }
+            }
+            if *shift != 0
+                && !is_ignored
+                && (witness.by_verifier || log.changed_under_verifier.is_some())
+            {
+                log.changed_under_verifier.get_or_insert_default().insert(path.clone());
+            }
+        }
+        if observation.human_committed {
+            log.notes.clear();
+        }
+        if !self.state.is_view() {
+            // A command that wrote an ignored file may spell out a secret.
+            let logged = observation.seen.iter().map(|it| {
+                (&it.path, it.decision, if it.is_ignored { "" } else { &it.witness.label })
+            });
+            decisions::append(self.state.store(), logged);
+        }
+        Ok(())
+    }
+
+    /// Ties each run that had no look of its own to this tree, if nobody has changed that since.
+    fn place_runs(&mut self, observation: &Observation) -> io::Result<()> {
+        let (by_human, by_agents): (Vec<_>, Vec<_>) =
+            observation.seen.iter().partition(|seen| seen.witness.author == Author::Human);
+        let mut runs = Runs::read(self.state.store());
+        let mut held = Vec::new();
+        for run in runs.unplaced() {
+            let later = by_human.iter().filter(|seen| seen.changed_at >= run.started);
+            let (during, after): (Vec<&&Seen>, Vec<_>) =
+                later.partition(|seen| seen.changed_at <= run.finished);
+            let written: Written = during.iter().map(|seen| (seen.path.clone(), false)).collect();
+            // After the clock has stepped back, the files' times tell nothing.
+            let holds = self.state.tracker().learn_outputs(&written).is_empty()
+                && after.is_empty()
+                && observation.last_removal.is_none_or(|time| time <= run.finished)
+                && run.finished <= Time::now();
+            run.tree = Tree::Unknown;
+            held.extend(holds.then_some(run));
+        }
+        let tree = by_agents
+            .iter()
+            .fold(self.state.tracker().tree(), |tree, seen| tree.wrapping_sub(seen.shift));
+        for run in held {
+            run.tree = Tree::Digest(tree);
+            run.policy = Some(self.policy_key());
+        }
+        self.log_mut().has_unplaced_run = false;
+        runs.write(self.state.store())
+    }
+
+    /// Keeps a run, with the questions of its reruns. `is_fresh` says that its checks really ran.
+    pub fn record(&mut self, policy: &Policy, run: Run, is_fresh: bool) -> io::Result<Runs> {
+        let mut runs = Runs::read(self.state.store());
+        self.log_mut().has_unplaced_run |= run.tree == Tree::Unplaced;
+        if run.origin != Origin::Unconfirmed {
+            if run.has_reruns && run.tree != Tree::Unplaced {
+                self.log_mut().questions.note_reruns(&run.report.questions);
+            }
+            if is_fresh {
+                runs.count_quarantine(policy, &run.report);
+            }
+        }
+        runs.add(run);
+        runs.write(self.state.store())?;
+        Ok(runs)
+    }
+
+    /// Approves `paths`, by the human's word or by a green run, and logs that.
+    pub fn approve(&mut self, paths: &[RelPath], decision: Decision) {
+        let (log, tracker) = self.state.parts();
+        if decision == Decision::Verified {
+            tracker.verify(paths, log.turns.values().any(|turn| turn.has_run_commands));
+        } else {
+            tracker.accept(paths);
+        }
+        if tracker.changes().is_empty() {
+            log.questions = Default::default();
+        }
+        if !self.state.is_view() {
+            decisions::append(self.state.store(), paths.iter().map(|path| (path, decision, "")));
+        }
+    }
+
+    /// The human has been told of the unapproved changes, so their commit approves them.
+    pub fn note_told(&mut self) {
+        let now = Time::now().seconds();
+        self.state.tracker().amend(|change| _ = change.told_at.get_or_insert(now));
+    }
+}

@@ -1,0 +1,85 @@
+//! Facts for the human that do not change a verdict.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, Paths, RelPath, WORK_FOLDER, rerun};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Note {
+    Files(FileNote, Paths),
+    /// A finding whose level is only that of a note.
+    Finding(Finding),
+    Rerun(rerun::Note),
+    /// The agent's shell cannot write the copy.
+    RerunsLeftToStop,
+    FullRunDue,
+    VerifierPassed,
+    /// This settings file turned the hooks off in mid-turn.
+    HooksOff(String),
+    /// Under `--base`: this revision has no policy.
+    FirstPolicy(String),
+    /// A line from the runner, or a note as format 1 stored it.
+    Text(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum FileNote {
+    Discarded,
+    Restored,
+    Watched,
+    BroughtIn,
+    ByHuman,
+    Output,
+    OutputOutOfScope,
+    OutOfScope,
+    Accepted,
+}
+
+impl FileNote {
+    /// The note on `paths`, if there are any.
+    pub fn on<'a>(self, paths: impl IntoIterator<Item = &'a RelPath>) -> Option<Note> {
+        Paths::of(paths).map(|paths| Note::Files(self, paths))
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Files(FileNote::Discarded, paths) => write!(
+                f,
+                "the agent discarded your uncommitted work on {paths}; `verify restore PATH` brings it back"
+            ),
+            Self::Files(FileNote::Restored, paths) => {
+                write!(f, "the agent undid changes to {paths}; copies are in {WORK_FOLDER}/restored")
+            }
+            Self::Files(FileNote::Watched, paths) => write!(f, "watched files changed: {paths}"),
+            Self::Files(FileNote::BroughtIn, paths) => {
+                write!(f, "guarded files changed by others' commits: {paths}")
+            }
+            Self::Files(FileNote::ByHuman, paths) => write!(f, "changed by you: {paths}"),
+            Self::Files(FileNote::Output, paths) => {
+                write!(f, "taken for the checks' output, which git does not ignore: {paths}")
+            }
+            Self::Files(FileNote::OutputOutOfScope, paths) => {
+                write!(f, "the checks wrote out of scope, and git does not ignore: {paths}")
+            }
+            Self::Files(FileNote::OutOfScope, paths) => write!(f, "changed out of scope: {paths}"),
+            Self::Files(FileNote::Accepted, paths) => write!(f, "accepted by a reviewer: {paths}"),
+            Self::Finding(finding) => finding.fmt(f),
+            Self::Rerun(note) => note.fmt(f),
+            Self::RerunsLeftToStop => f.write_str(
+                "check files changed; this shell cannot write verify's state, so Stop will do the reruns",
+            ),
+            Self::FullRunDue => f.write_str("a full `verify run` is still due"),
+            Self::VerifierPassed => f.write_str("the verifier answered PASS"),
+            Self::HooksOff(file) => write!(f, "{file} turned the hooks off in mid-turn"),
+            Self::FirstPolicy(revision) => write!(
+                f,
+                "{revision} has no valid verify.toml, so this branch's own policy judges it"
+            ),
+            Self::Text(line) => f.write_str(line),
+        }
+    }
+}
