@@ -9,4 +9,5 @@ mod docs;
 mod gate;
 mod layers;
 mod reason;
+mod rerun;
 mod run;
