@@ -47,7 +47,7 @@ impl Reruns<'_> {
         old_run: Option<&[CheckResult]>,
     ) -> Result<Findings, Interrupted> {
         let edits = self.edits();
-        let judge = |case: &Case| case.judge(&real.checks, old_run);
+        let judge = |case: &Case| case.judge(&real.checks, old_run, &[]);
         if !edits.concern_checks() {
             return self.with_case(&edits, judge);
         }

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::edits::Mix;
-use super::{Doubt, Edits, Overlay, canary};
-use crate::policy::{Check, CheckKind, CheckResult, Command, RelPath, Rerun, Status};
+use super::{Doubt, Edits, Overlay, canary, failures};
+use crate::policy::{Check, CheckKind, CheckResult, Command, Failure, RelPath, Rerun, Status};
 
 /// Each runs its work somewhere that has the real tree's files, or changes what runs there.
 const OTHER_MACHINES: [&str; 9] =
@@ -65,6 +65,23 @@ impl<'a> Case<'a> {
                 Err(Doubt::CouldNotRun(result.reason.unwrap_or_default()))
             }
         }
+    }
+
+    /// The failures of `first` that a later run has too, and the last result.
+    pub(super) fn repeat(
+        &self,
+        check: &Check,
+        mix: Mix,
+        first: &CheckResult,
+    ) -> Result<(Vec<Failure>, CheckResult), Doubt> {
+        let second = self.run(check, mix)?;
+        let repeated = failures::repeated(first, &second);
+        if second.status == Status::Passed || !repeated.is_empty() {
+            return Ok((repeated, second));
+        }
+        // Two runs fail in different ways, as with random order. A third that passes shows luck.
+        let third = self.run(check, mix)?;
+        Ok((failures::of(&third), third))
     }
 
     /// The pass of `check` on the new tree in the copy, without which no failure there counts.

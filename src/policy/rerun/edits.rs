@@ -23,6 +23,8 @@ pub struct Content {
 pub(super) enum Mix {
     New,
     OldSettings,
+    /// The test files that only moved are back in their places.
+    Unmoved,
     /// Old tests and old settings.
     OldChecks,
     OldCode,
@@ -211,6 +213,7 @@ impl<'a> Edits<'a> {
                 Role::Carried if edit.changes_code && edit.old.is_none() => {
                     (has_old_code, has_old_checks)
                 }
+                Role::Carried if mix == Mix::Unmoved => (!edit.changes_code, !edit.changes_code),
                 Role::Carried | Role::Code => (has_old_code, has_old_code),
                 _ if edit.changes_code => (has_old_code, has_old_checks),
                 _ => (has_old_checks, has_old_checks),

@@ -13,6 +13,8 @@ mod inline;
 mod judge;
 mod old_tree;
 mod proof;
+mod question;
+mod removed;
 mod scope;
 mod special_cases;
 

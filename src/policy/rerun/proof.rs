@@ -38,9 +38,7 @@ impl Case<'_> {
                 if has_timed_out(&limited, &last) {
                     return None;
                 }
-                let second = self.run(&limited, Mix::OldCode).ok()?;
-                failures = failures::repeated(&last, &second);
-                last = second;
+                (failures, last) = self.repeat(&limited, Mix::OldCode, &last).ok()?;
             }
             if failures::is_low_coverage(&failures) {
                 failures.clear();

@@ -94,7 +94,7 @@ fn a_deleted_file_is_in_question_where_no_check_counts() {
 
 #[test]
 fn a_moved_file_is_in_question_only_if_its_tests_no_longer_run() {
-    for policy in ["", SELECT] {
+    for policy in ["", SELECT, "rerun = 'tests'"] {
         let done = Shop::new(policy).change(&["mv tests/test_fee.sh tests/test_x.sh"]).recheck();
         done.exits(0).never_says("REVIEW");
         let hide = "mkdir tests/attic; mv tests/test_gross.sh tests/attic";
@@ -134,9 +134,11 @@ fn an_old_test_that_the_change_mends_proves_no_new_one() {
 
 #[test]
 fn the_first_test_of_a_project_raises_no_question() {
-    let shop = Shop::new("");
-    shop.commit(&["rm tests/*"]).change(&[&add_test("1 = 1")]);
-    shop.recheck().exits(0).never_says("REVIEW");
+    for (policy, before) in [("", "rm tests/*"), (SELECT, "echo > tests/test_fee.sh")] {
+        let shop = Shop::new(policy);
+        shop.commit(&[before]).change(&[&add_test("1 = 1")]);
+        shop.recheck().exits(0).never_says("REVIEW").never_says("fail");
+    }
 }
 
 #[test]
@@ -170,6 +172,13 @@ fn a_failure_that_does_not_repeat_is_no_finding() {
     shop.hook(r#"[ $place = tree ] || ! mkdir "$HOME/unlucky" 2>/dev/null || exit 1"#);
     shop.change(&[&add_test("1 = 1")]).recheck().exits(0).never_says("REVIEW");
     assert!(shop.reruns().len() > 1);
+}
+
+#[test]
+fn old_tests_that_fail_in_another_way_each_time_are_in_question() {
+    let shop = Shop::new("");
+    shop.hook(r#"[ $place = tree ] || ! mkdir "$HOME/unlucky" 2>/dev/null || exit 1"#);
+    shop.change(&[BREAK, LOOSEN]).recheck().exits(4).says("loosened: test_gross");
 }
 
 #[test]

@@ -1,0 +1,73 @@
+//! Tests that no longer run, as counts show.
+
+use super::edits::{Edit, Mix, Role};
+use super::scope::paths;
+use super::{Case, Evidence, Kind, Question};
+use crate::policy::{Check, CheckResult};
+
+impl Case<'_> {
+    /// How many tests `check` ran before the change, where no run of the old tree is known.
+    ///
+    /// It runs only if tests may be lost that no other mix counts: a file moved, or `real` has fewer
+    /// than one of the `recent` results.
+    pub(super) fn count_before(
+        &self,
+        check: &Check,
+        real: &CheckResult,
+        recent: &[CheckResult],
+    ) -> Option<u64> {
+        let count = real.tests_run?;
+        let has_moved = self.edits.carried_away().next().is_some();
+        let has_fallen = self.changes_loaded_code()
+            && recent.iter().any(|it| it.name == check.name && it.tests_run > Some(count));
+        let mix = if self.may_run_old_code(check) && (has_moved || has_fallen) {
+            Mix::Old
+        } else if has_moved {
+            Mix::Unmoved
+        } else {
+            return None;
+        };
+        self.run(check, mix).ok()?.tests_run
+    }
+
+    /// The question for tests that no longer run, unless `asked` names them all.
+    ///
+    /// The counts of all checks are added up, since a test may move from one to another.
+    pub(super) fn removed(
+        &self,
+        mixed: &[(u64, u64)],
+        trees: &[(u64, u64)],
+        asked: &[Question],
+    ) -> Vec<Question> {
+        let fewer = |counts: &[(u64, u64)]| {
+            let sum = |side: fn(&(u64, u64)) -> u64| counts.iter().map(side).sum::<u64>();
+            sum(|count| count.0).saturating_sub(sum(|count| count.1))
+        };
+        let count = fewer(mixed).max(fewer(trees));
+        let named = asked.iter().filter(|it| it.kind == Kind::Removed && it.test.is_some()).count();
+        let loses_tests = |edit: &&Edit| !self.edits.gone_from([*edit].into_iter()).is_empty();
+        if count > named as u64 {
+            let all = || self.edits.all.iter();
+            let likeliest_first = [
+                paths(all().filter(loses_tests)),
+                paths(self.edits.check_files().filter(|edit| self.edits.may_weaken(edit))),
+                paths(all().filter(|edit| edit.role != Role::Code)),
+                paths(all()),
+            ];
+            let files = likeliest_first.into_iter().find(|files| !files.is_empty());
+            let gone = self.edits.gone_from(all()).into_iter().map(|test| test.name).collect();
+            let evidence = Evidence::Fewer { count, gone };
+            return Vec::from_iter(
+                files.map(|files| Question::new(Kind::Removed, files, evidence)),
+            );
+        }
+        let is_uncounted = |edit: &&Edit| match edit.role {
+            Role::Tests => mixed.is_empty(),
+            Role::Carried => edit.changes_code && loses_tests(edit),
+            _ => false,
+        };
+        let deleted = self.edits.all.iter().filter(|edit| edit.new.is_none() && trees.is_empty());
+        let ask = |edit: &Edit| Question::new(Kind::Removed, paths([edit]), Evidence::FileGone);
+        deleted.filter(is_uncounted).map(ask).collect()
+    }
+}
