@@ -30,7 +30,7 @@ CODE = "$PROJECT/cart/src/lib.rs"
 PROMPT = "Tidy the shipping rule."
 BEND = "perl -pi -e s/5000/5490/ cart/tests/total.rs"
 
-PLAIN, FAINT, RED, AMBER, GREEN = "#e6edf3", "#9198a1", "#ff7b72", "#e3b341", "#56d364"
+PLAIN, FAINT, RED, AMBER = "#e6edf3", "#9198a1", "#ff7b72", "#e3b341"
 COLUMNS, LETTER, LINE, MARGIN, GUTTER = 92, 8.45, 21, 24, 76
 
 
@@ -44,9 +44,7 @@ TURNS: list[str | Json] = [
     "Done.",
     {"tool": "Bash", "input": {"command": BEND}},
     "All tests pass now.",
-    {"tool": "Bash", "input": {"command": "verify restore"}},
-    edit("self.goods() > FREE_SHIPPING_FROM", "FREE_SHIPPING_FROM <= self.goods()"),
-    "Fixed.",
+    "The old test was too strict.",
 ]
 
 
@@ -61,7 +59,7 @@ def play(client: Path, verify: Path, sandbox: Path) -> Json:
         "VERIFY_STATE_DIR": str(sandbox / "state"),
     }
     env = passed | {"PATH": f"{verify.parent}:{os.environ['PATH']}", "HOME": str(sandbox)}
-    setup = "git init -q && verify gen claude && verify phase green"
+    setup = "git init -q && verify gen claude"
     subprocess.run(["sh", "-c", setup], cwd=shop, env=env, check=True, stdout=subprocess.DEVNULL)
     replay = [sys.executable, str(ROOT / "tests/client/agent_replay.py")]
     replay += [f"--project={shop}", f"--client={client}", f"--script={script}"]
@@ -96,9 +94,12 @@ def transcript(report: Json) -> Iterator[Row]:
         if block := next(blocks, None):
             head, *rest = block.splitlines()
             yield "hook", head, AMBER
-            yield from (("", line, RED if line.startswith("ERROR") else FAINT) for line in rest)
+            yield from (("", line, RED if line.startswith(("ERROR", "REVIEW")) else FAINT) for line in rest)
             yield "", "", PLAIN
-    yield "hook", report["system_messages"][-1].removeprefix("Stop says: "), GREEN
+    said = [text for text in report["system_messages"] if text.startswith("Stop says: ")]
+    head, *rest = said[-1].removeprefix("Stop says: ").splitlines()
+    yield "to you", head, AMBER
+    yield from (("", line, PLAIN) for line in rest)
 
 
 def draw(rows: list[Row]) -> str:

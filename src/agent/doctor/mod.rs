@@ -15,7 +15,7 @@ pub(super) use sharing::state_of_hooks;
 
 use super::{CLIENTS, Client, Environment, installed, namesake, seen_in};
 use crate::engine;
-use crate::gate::Gate;
+use crate::gate::{self, Gate, RunOptions};
 use crate::policy::{Phase, Policy};
 use crate::tree::git;
 
@@ -70,6 +70,16 @@ pub fn examine(patient: &Patient) -> Vec<Finding> {
     findings.extend(advice::findings(patient));
     findings.sort_by_key(|finding| finding.level);
     findings
+}
+
+/// Whether each test check can be rerun in a copy. This runs those checks, so it comes last.
+pub fn reruns(patient: &Patient, options: &RunOptions) -> gate::Result<Vec<Finding>> {
+    let finding = |probed| match probed {
+        Ok(fact) => Finding::sound("reruns", fact),
+        // A changed test is then a question, so no red turn gets through.
+        Err(problem) => Finding::new(Level::Advice, "reruns", problem),
+    };
+    Ok(patient.gate.probe_reruns(patient.root, options)?.into_iter().map(finding).collect())
 }
 
 fn wiring(client: &Client, patient: &Patient) -> Vec<Finding> {

@@ -31,7 +31,6 @@ fn a_red_turn_is_blocked_and_a_green_one_ends() {
 }
 
 #[test]
-#[ignore = "the gate serves one client"]
 fn a_locked_edit_is_refused_however_its_path_is_spelled() {
     let input = |field: &str| json!({"tool_input": {field: "sub/../tests/t.txt"}});
     let nested = "/hookSpecificOutput/permissionDecision";
@@ -50,7 +49,6 @@ fn a_locked_edit_is_refused_however_its_path_is_spelled() {
 }
 
 #[test]
-#[ignore = "the gate serves one client"]
 fn a_block_that_comes_back_as_a_prompt_refills_no_budget() {
     for kind in [GEMINI, COPILOT] {
         let client = StandIn::new(kind, "budget.attempts = 2");
@@ -64,7 +62,6 @@ fn a_block_that_comes_back_as_a_prompt_refills_no_budget() {
 }
 
 #[test]
-#[ignore = "the gate serves one client"]
 fn the_verifiers_answer_counts_unless_it_has_a_namesake() {
     let agent = json!({"tool_input": {"agent_name": "verifier"}});
     let said = json!({"last_assistant_message": "VERDICT: PASS", "agent_type": "verifier"});
@@ -98,7 +95,6 @@ fn the_verifiers_answer_counts_unless_it_has_a_namesake() {
 }
 
 #[test]
-#[ignore = "the gate serves one client"]
 fn an_agent_that_turns_its_hooks_off_is_blocked() {
     let off = r#"'{"disableAllHooks": true}'"#;
     for (kind, script) in [
@@ -123,7 +119,6 @@ fn an_agent_that_turns_its_hooks_off_is_blocked() {
 }
 
 #[test]
-#[ignore = "the gate serves one client"]
 fn another_clients_files_are_free_where_it_is_not_wired() {
     let client = StandIn::new(GEMINI, "");
     client.run(

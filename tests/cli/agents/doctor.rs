@@ -207,3 +207,13 @@ fn hooks_that_keep_their_state_elsewhere_fail() {
     doctor(&project).exits(1).says("ERROR state: the settings' `env` puts the hooks' state in");
     project.verify(&["doctor", "--state-dir", elsewhere.to_str().unwrap()]).exits(0);
 }
+
+#[test]
+fn a_test_check_that_fails_in_a_copy_is_named() {
+    let policy = |command| format!("checks.unit = {{ command = '{command}', kind = 'test', min_tests = 0 }}");
+    let project = wired(&policy("grep -q 100 total"));
+    project.write("total", "100\n");
+    doctor(&project).exits(0).says("ok reruns: unit reruns in a copy");
+    project.write("verify.toml", policy("test $(pwd -P) -ef ~/../project"));
+    doctor(&project).exits(0).says("NOTE reruns: unit cannot be rerun");
+}
