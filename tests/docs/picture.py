@@ -94,10 +94,11 @@ def transcript(report: Json) -> Iterator[Row]:
         if block := next(blocks, None):
             head, *rest = block.splitlines()
             yield "hook", head, AMBER
-            yield from (("", line, RED if line.startswith(("ERROR", "REVIEW")) else FAINT) for line in rest)
+            for line in rest:
+                yield "", line, RED if line.startswith(("ERROR", "REVIEW")) else FAINT
             yield "", "", PLAIN
     said = [text for text in report["system_messages"] if text.startswith("Stop says: ")]
-    head, *rest = said[-1].removeprefix("Stop says: ").splitlines()
+    head, *rest = said[-1].replace("Stop says: ", "").splitlines()
     yield "to you", head, AMBER
     yield from (("", line, PLAIN) for line in rest)
 

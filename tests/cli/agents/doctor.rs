@@ -20,7 +20,7 @@ fn stand_in(project: &Project, script: &str) {
 #[test]
 fn sound_wiring_is_proven_and_nothing_changes() {
     let project = wired(POLICY);
-    let listing = || project.sh("find .. | sort").stdout;
+    let listing = || project.sh("find . ../home | sort").stdout;
     let before = listing();
     assert_snapshot!(doctor(&project), @r#"
     exit 0
@@ -30,6 +30,7 @@ fn sound_wiring_is_proven_and_nothing_changes() {
     NOTE tests: no check is a test check, so a run in which no test ran would pass; set `kind = "test"` on your test runner
     NOTE policy: a part of the policy cannot work as meant; run `verify lint-config`
     NOTE activity: no hook has seen an agent work here yet; start your agent in the folder of verify.toml
+    NOTE reruns: unit passes in a copy whose code is broken, so it tells nothing of old code; keep its environment in the project, as in .venv
     OK doctor
     "#);
     assert_eq!(listing(), before);
@@ -210,9 +211,13 @@ fn hooks_that_keep_their_state_elsewhere_fail() {
 
 #[test]
 fn a_test_check_that_fails_in_a_copy_is_named() {
-    let policy = |command| format!("checks.unit = {{ command = '{command}', kind = 'test', min_tests = 0 }}");
-    let project = wired(&policy("grep -q 100 total"));
-    project.write("total", "100\n");
+    let policy = |command| {
+        format!("checks.unit = {{ command = '{command}', kind = 'test', min_tests = 0 }}")
+    };
+    let project = wired(&policy("sh -e test.sh"));
+    project
+        .write("test.sh", ". src/total.sh; test $total = 100")
+        .write("src/total.sh", "total=100");
     doctor(&project).exits(0).says("ok reruns: unit reruns in a copy");
     project.write("verify.toml", policy("test $(pwd -P) -ef ~/../project"));
     doctor(&project).exits(0).says("NOTE reruns: unit cannot be rerun");

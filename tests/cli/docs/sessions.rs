@@ -98,7 +98,7 @@ fn a_session_that_shows_something_else_is_noticed() {
 fn the_readmes_demo_says_what_its_picture_shows() {
     assert!(Page::read("README.md").text.contains("\nexamples/demo/run "));
     let demo = shell(&Project::empty(), "VERIFY_BIN=$(command -v verify) \"$EXAMPLES/demo/run\"");
-    demo.exits(0).says("ERROR tests: ").says("ERROR protect: ").says("\nOK verify (lint, tests); ");
+    demo.exits(0).says("ERROR tests: ").says("behaviour changed").says("\nREVIEW: ");
     let picture = Page::read("docs/turn.svg").text;
     for line in demo.stdout.lines().filter(|line| !line.starts_with('#')) {
         assert!(picture.contains(line), "run tests/docs/picture.py: the picture lacks {line:?}");
