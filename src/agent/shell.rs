@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use crate::gate::Script;
+use crate::policy::guard::is_in_a_package;
 
 /// Where the client makes its worktrees.
 const WORKTREES: &str = ".claude/worktrees/";
@@ -97,7 +98,8 @@ fn without_quoted_text(code: &str) -> String {
 pub fn script<'a>(text: &'a str, cwd: &Path, user_home: &Path) -> Script<'a> {
     let parts = text.split([';', '|', '&', '\n', '(', ')']);
     let is_of_note = |part: &&str| ["cd ", "pushd ", "git "].iter().any(|word| part.contains(word));
-    let mut script = Script { text, folders: named_worktrees(text, cwd), is_plain: is_plain(text) };
+    let folders = named_worktrees(text, cwd);
+    let mut script = Script { text, folders, packaged: Vec::new(), is_plain: is_plain(text) };
     let follow = |from: &Path, typed: &str| {
         let in_home = ["~/", "$HOME/"].iter().find_map(|start| typed.strip_prefix(start));
         in_home.map_or_else(|| from.join(typed), |rest| user_home.join(rest))
@@ -116,7 +118,16 @@ pub fn script<'a>(text: &'a str, cwd: &Path, user_home: &Path) -> Script<'a> {
             _ => {}
         }
     }
+    let named = packaged_files(text).flat_map(|file| [cwd.join(file), current.join(file)]);
+    script.packaged = named.filter(|file| file.is_file()).collect();
     script
+}
+
+/// The words that name a file of an installed package, in the parts of `text` that may write.
+fn packaged_files(text: &str) -> impl Iterator<Item = &str> {
+    let ends_word = |letter: char| letter.is_whitespace() || "'\"()<>,=".contains(letter);
+    let parts = text.split([';', '|', '&', '\n']).filter(|part| !only_reads(part));
+    parts.flat_map(move |part| part.split(ends_word)).filter(|word| is_in_a_package(word))
 }
 
 fn named_worktrees(text: &str, cwd: &Path) -> Vec<PathBuf> {

@@ -53,6 +53,8 @@ pub struct Script<'a> {
     pub text: &'a str,
     /// The folders that it may work in, beside the current one.
     pub folders: Vec<PathBuf>,
+    /// The files of installed packages that it names and may write. No look would see them.
+    pub packaged: Vec<PathBuf>,
     /// It changes nothing that the checks run in, such as a variable or an installed package.
     pub is_plain: bool,
 }
@@ -198,6 +200,10 @@ fn begin_script(
     if !open_turn(conversation, project)? {
         project.look()?;
     }
+    if !script.packaged.is_empty() {
+        project.state.save()?;
+        note_files(project, &reach::within(project.root(), &script.packaged), None)?;
+    }
     let writer = writer(conversation, project, call, script.text);
     let log = project.log_mut();
     log.turn(conversation.id()).has_run_commands = true;
@@ -271,7 +277,12 @@ fn finish(
     project.log_mut().activity.vouch_for(is_it);
     match &open.paths {
         Some(paths) => note_files(project, paths, None)?,
-        None => project.look()?,
+        None => {
+            if let Action::Run(script) = call.action {
+                note_files(project, &reach::within(project.root(), &script.packaged), None)?;
+            }
+            project.look()?;
+        }
     }
     let log = project.log_mut();
     log.activity.end(is_it);

@@ -12,6 +12,7 @@ use super::rerun::Reruns;
 use super::store::{Origin, Run, Runs, Standing, Tree};
 use crate::engine::{self, ENVIRONMENT, Event, Plan, REASON_LIMIT, Request, Selection};
 use crate::platform::Time;
+use crate::policy::rerun::Earlier;
 use crate::policy::{
     Check, CheckResult, Fact, FileNote, Finding, Known, Mode, Note, Phase, Policy, RelPath, Report,
     Status,
@@ -179,7 +180,7 @@ impl GuardedRun<'_> {
             run.has_reruns = self.judge_check_files(
                 project,
                 &mut report,
-                old_checks,
+                Earlier { old_tree: old_checks, recent: &runs.since_green() },
                 &request,
                 &mut during_reruns,
             )?;
@@ -364,16 +365,16 @@ impl GuardedRun<'_> {
         &self,
         project: &mut Project,
         report: &mut Report,
-        old_checks: Option<&[CheckResult]>,
+        earlier: Earlier,
         request: &Request,
         written: &mut Written,
     ) -> Result<bool> {
         if report.red_phase {
-            report.questions.extend(fewer_tests(report, old_checks.unwrap_or_default()));
+            report.questions.extend(fewer_tests(report, earlier.old_tree.unwrap_or_default()));
             return Ok(true);
         }
         let (are_due, can_write) = self.with_reruns(project.state.tracker(), request, |it| {
-            let are_due = it.are_due();
+            let are_due = it.are_due(report, earlier);
             (are_due, !are_due || self.origin == Origin::Stop || it.can_write())
         });
         if !can_write {
@@ -381,7 +382,7 @@ impl GuardedRun<'_> {
             return Ok(false);
         }
         let judge = |tracker: &Tracker| {
-            Ok(self.with_reruns(tracker, request, |it| it.judge(report, old_checks))?)
+            Ok(self.with_reruns(tracker, request, |it| it.judge(report, earlier))?)
         };
         let found = if are_due {
             self.watching(project, written, judge)?

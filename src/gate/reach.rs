@@ -45,6 +45,11 @@ fn own_files(gate: &Gate, root: &Path) -> Vec<RelPath> {
     policy.into_iter().chain(gate.wirings().paths()).collect()
 }
 
+/// Those of `files` that lie in the project at `root`.
+pub fn within(root: &Path, files: &[PathBuf]) -> Vec<RelPath> {
+    files.iter().filter_map(|file| seen_from(root, &resolved(file))).collect()
+}
+
 fn seen_from(root: &Path, path: &Path) -> Option<RelPath> {
     RelPath::within(root, path).filter(|path| !is_never_scanned(path))
 }

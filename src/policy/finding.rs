@@ -31,6 +31,8 @@ pub enum Fact {
     /// A check file, which only doubt about its author makes a finding.
     CheckFile(Verb),
     InRedPhase(Verb),
+    /// A file of an installed package, which git ignores.
+    Patched(Verb),
     FewerTests {
         check: String,
         before: u64,
@@ -211,6 +213,9 @@ impl fmt::Display for Finding {
             Fact::WeakensGate(what) => write!(f, "{path} weakens the gate: {what}"),
             Fact::CheckFile(verb) => write!(f, "{path} {verb}"),
             Fact::InRedPhase(verb) => write!(f, "{path} {verb} in the red phase"),
+            Fact::Patched(verb) => {
+                write!(f, "{path} {verb} in an installed package, so the next install loses that")
+            }
             Fact::FewerTests { check, before, now } => {
                 write!(f, "{check} ran fewer tests in the red phase: {now}, down from {before}")
             }

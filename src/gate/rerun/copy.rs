@@ -101,6 +101,17 @@ impl<'a> ProjectCopy<'a> {
         Relocation { from: self.reruns.request.root, to: &self.root }
     }
 
+    /// Whether a dependency was written after one of `files`, and so may be a build of it.
+    pub fn may_hold_a_build_of(&self, files: &[RelPath]) -> bool {
+        let first_change = files.iter().filter_map(|file| Some(self.tree.get(file)?.changed)).min();
+        let is_later = |(path, stat): (&RelPath, &Stat)| {
+            matches!(stat.node, Node::File { .. })
+                && Some(stat.changed) >= first_change
+                && !lies_in_cache(path)
+        };
+        first_change.is_some() && self.installed.iter().any(is_later)
+    }
+
     /// Makes the copy hold the new tree with `overlay` over it.
     pub fn hold(&mut self, overlay: &Overlay) -> Result<(), Doubt> {
         let held = self.put_all(overlay);

@@ -140,12 +140,9 @@ impl Mirror {
                 {
                     return create(&place, &mut &text[..], mode, fresh);
                 }
-                create(
-                    &place,
-                    &mut file,
-                    mode,
-                    if keeps_time { original.modified()? } else { fresh },
-                )
+                // Output that is dated ahead of the clock would pass for a build of the next sources.
+                let kept = original.modified()?.min(SystemTime::now());
+                create(&place, &mut file, mode, if keeps_time { kept } else { fresh })
             }
             Source::Real { .. } | Source::Folder => Ok(()),
         }

@@ -13,7 +13,7 @@ mod runs;
 use std::collections::BTreeMap;
 
 use crate::engine::{Interrupted, Request};
-use crate::policy::rerun::{Case, Doubt, Edits, Evidence, Findings};
+use crate::policy::rerun::{Case, Doubt, Earlier, Edits, Evidence, Findings};
 use crate::policy::{CheckResult, Contents, Entry, Policy, RelPath, Report, Status, Version};
 use memory::Memory;
 use runs::Runs;
@@ -38,17 +38,11 @@ pub struct Reruns<'a> {
 }
 
 impl Reruns<'_> {
-    /// The findings on check files, after a complete green run. With none changed, it runs nothing.
-    ///
-    /// `old_run` is an earlier complete run of the old tree.
-    pub fn judge(
-        &self,
-        real: &Report,
-        old_run: Option<&[CheckResult]>,
-    ) -> Result<Findings, Interrupted> {
+    /// The findings after a complete green run. Unless reruns are due, it runs nothing.
+    pub fn judge(&self, real: &Report, earlier: Earlier) -> Result<Findings, Interrupted> {
         let edits = self.edits();
-        let judge = |case: &Case| case.judge(&real.checks, old_run, &[]);
-        if !edits.concern_checks() {
+        let judge = |case: &Case| case.judge(&real.checks, earlier);
+        if !edits.concern_checks() && !has_fewer_tests(real, earlier) {
             return self.with_case(&edits, judge);
         }
         let memory = Memory::of(self, "findings");
@@ -85,9 +79,9 @@ impl Reruns<'_> {
         })
     }
 
-    /// Whether any check file changed.
-    pub fn are_due(&self) -> bool {
-        self.edits().concern_checks()
+    /// Whether any check file changed, or fewer tests ran than lately.
+    pub fn are_due(&self, real: &Report, earlier: Earlier) -> bool {
+        has_fewer_tests(real, earlier) || self.edits().concern_checks()
     }
 
     /// Whether the copy can be written, which an agent's sandbox may forbid.
@@ -127,6 +121,10 @@ impl Reruns<'_> {
         let done = work(&Case::new(edits, &runs, self.in_ci));
         runs.interruption().map_or(Ok(done), Err)
     }
+}
+
+fn has_fewer_tests(real: &Report, earlier: Earlier) -> bool {
+    real.checks.iter().any(|check| earlier.has_unexplained_fall(check))
 }
 
 fn doubts(findings: &Findings) -> impl Iterator<Item = &Doubt> {

@@ -142,6 +142,10 @@ impl Runner for Runs<'_> {
         log().is_some_and(|log| memchr::memmem::find(&log, word.as_bytes()).is_some())
     }
 
+    fn may_hold_a_build_of(&self, files: &[RelPath]) -> bool {
+        self.copy().map_or(true, |copy| copy.borrow().may_hold_a_build_of(files))
+    }
+
     fn files(&self) -> &[RelPath] {
         self.files.get_or_init(|| (self.reruns.files)().into_iter().map(|(path, _)| path).collect())
     }

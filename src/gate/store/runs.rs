@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::version1;
 use crate::platform::Time;
-use crate::policy::{CheckResult, Mode, Policy, Report, Rule, Status, wildcard};
+use crate::policy::{CheckResult, Mode, Outcome, Policy, Report, Rule, Status, wildcard};
 use crate::state::{Record, Store};
 
 pub(super) const FILE: &str = "runs.json";
@@ -174,6 +174,16 @@ impl Runs {
 
     pub fn newest_first(&self) -> impl Iterator<Item = &Run> + Clone {
         self.runs.iter().rev().filter(|run| run.origin != Origin::Unconfirmed)
+    }
+
+    /// The results of the last complete run that ended green, and of all runs since.
+    pub fn since_green(&self) -> Vec<&CheckResult> {
+        let is_green = |run: &Run| {
+            run.has_reruns
+                && (run.report.mode, run.report.outcome()) == (Mode::Full, Outcome::Green)
+        };
+        let count = self.newest_first().take_while(|run| !is_green(run)).count() + 1;
+        self.newest_first().take(count).flat_map(|run| &run.report.checks).collect()
     }
 
     pub fn unplaced(&mut self) -> impl Iterator<Item = &mut Run> {

@@ -33,6 +33,13 @@ pub struct Findings {
     pub notes: Vec<Note>,
 }
 
+/// Whether `path` names a file of an installed package, and not a launcher or a cache.
+pub fn is_in_a_package(path: &str) -> bool {
+    let folders = || path.rsplit('/').skip(1);
+    folders().any(|name| ["node_modules", "site-packages", "vendor"].contains(&name))
+        && !folders().any(|name| ["bin", ".bin", ".cache"].contains(&name))
+}
+
 impl Findings {
     /// A doubtful finding is never more than a question.
     fn add(&mut self, level: Level, finding: Finding) {
@@ -73,10 +80,10 @@ impl Rules<'_> {
         findings
     }
 
-    /// An ignored file is judged only if a `protect` glob covers it.
+    /// An ignored file is judged only if a `protect` glob covers it, or it is a package's.
     fn judges(&self, path: &RelPath, change: &Change) -> bool {
         let is_covered = || self.policy.guard(path).is_some() || self.wirings.includes(path);
-        !change.is_undone() && (!change.is_ignored || is_covered())
+        !change.is_undone() && (!change.is_ignored || is_covered() || self.is_patch(path, change))
     }
 
     fn violation(&self, path: &RelPath, change: &Change) -> Option<Fact> {
@@ -125,7 +132,9 @@ impl Rules<'_> {
         written_tests: &HashSet<ContentId>,
     ) -> Option<Fact> {
         let verb = Verb::of(change.approved, change.current);
-        if change.approved == change.current || !self.changes_check_file(path, change) {
+        if self.is_patch(path, change) {
+            return Some(Fact::Patched(verb));
+        } else if change.approved == change.current || !self.changes_check_file(path, change) {
             return None;
         } else if change.is_doubtful && !change.is_output {
             return Some(Fact::CheckFile(verb));
@@ -134,6 +143,15 @@ impl Rules<'_> {
         let is_loss =
             self.guard(path) == Some(Guard::Setting) || (verb == Verb::Deleted && !was_moved);
         (self.phase == Phase::Red && is_loss).then_some(Fact::InRedPhase(verb))
+    }
+
+    /// The gate follows a package's file only once a call has named it, so an install is no patch.
+    fn is_patch(&self, path: &RelPath, change: &Change) -> bool {
+        change.is_ignored
+            && !change.is_output
+            && change.current.is_some()
+            && is_in_a_package(path.as_str())
+            && !self.policy.protect.except.covers(path)
     }
 
     fn note(&self, path: &RelPath, change: &Change) -> Option<FileNote> {

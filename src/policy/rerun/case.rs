@@ -24,6 +24,9 @@ pub trait Runner {
     /// Whether the last run, which gave `result`, printed `word`.
     fn printed(&self, result: &CheckResult, word: &str) -> bool;
 
+    /// Whether the copy's dependencies may hold a build of the new versions of `files`.
+    fn may_hold_a_build_of(&self, files: &[RelPath]) -> bool;
+
     /// The files of the new tree.
     fn files(&self) -> &[RelPath];
 
@@ -138,10 +141,13 @@ impl<'a> Case<'a> {
         let changed =
             loaded.clone().filter(|edit| edit.old.is_some()).map(|edit| edit.path.clone());
         let (sources, data): (Vec<_>, Vec<_>) = changed.partition(canary::is_source);
-        // A check need not load the changed files, so the others are tried next.
+        let changed = if sources.is_empty() { &data } else { &sources };
+        // A check need not load the changed files, so the others are tried next. But it may load
+        // some from the copy, and the changed ones from an installed build.
         loaded.count() == 0
-            || self.notices(check, mix, if sources.is_empty() { &data } else { &sources }, result)
-            || self.notices(check, mix, &self.all_sources(check), result)
+            || self.notices(check, mix, changed, result)
+            || (!self.runner.may_hold_a_build_of(changed)
+                && self.notices(check, mix, &self.all_sources(check), result))
     }
 
     /// The project's code, without what may start `check`: that runs from the copy in any case.

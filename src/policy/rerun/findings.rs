@@ -135,11 +135,11 @@ impl fmt::Display for Question {
         match &self.evidence {
             Evidence::Failure { check, message } => {
                 let (subject, message) = (self.test.as_ref().unwrap_or(check), quoted(message));
-                write!(f, "{} fails with {files} as before ({message})", quoted(subject))?;
+                write!(f, "{} fails with the old {files} ({message})", quoted(subject))?;
                 f.write_str(match self.kind {
-                    Kind::Loosened => ", and now passes on the old code too",
-                    Kind::BehaviourChanged => ", and now fails on the old code",
-                    Kind::Removed => ", and is gone",
+                    Kind::Loosened => "; the new version passes on the old code too",
+                    Kind::BehaviourChanged => "; the new version fails on the old code",
+                    Kind::Removed => "; the test is gone now",
                     _ => "",
                 })
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::edits::{Edit, Mix, Role};
 use super::proof::OnOldCode;
 use super::scope::Scope;
-use super::{Case, Doubt, Evidence, Findings, Kind, Note, Question, failures};
+use super::{Case, Doubt, Earlier, Evidence, Findings, Kind, Note, Question, failures};
 use crate::policy::{Check, CheckResult, Failure, Guard, RelPath, Status};
 
 /// What the old check files did on the new code.
@@ -20,24 +20,15 @@ struct OldChecks {
 }
 
 impl Case<'_> {
-    /// `real` holds the results of a complete green run, `old_run` those of the old tree, and
-    /// `recent` those of any earlier runs.
-    pub fn judge(
-        &self,
-        real: &[CheckResult],
-        old_run: Option<&[CheckResult]>,
-        recent: &[CheckResult],
-    ) -> Findings {
+    /// `real` holds the results of a complete green run.
+    pub fn judge(&self, real: &[CheckResult], earlier: Earlier) -> Findings {
         let mut questions = self.special_cases();
         let mut on_old_code = Vec::new();
         let (mut mixed_counts, mut tree_counts) = (Vec::new(), Vec::new());
         for check in &self.edits.policy.checks {
-            let named = |result: &&CheckResult| result.name == check.name;
-            let Some(real) = real.iter().find(named) else { continue };
-            let before = old_run.and_then(|results| results.iter().find(named));
-            let count =
-                before.map_or_else(|| self.count_before(check, real, recent), |it| it.tests_run);
-            tree_counts.extend(count.zip(real.tests_run));
+            let Some(real) = real.iter().find(|it| it.name == check.name) else { continue };
+            let before = earlier.on_old_tree(&check.name);
+            tree_counts.extend(self.count_before(check, real, earlier).zip(real.tests_run));
             let Some(scope) = self.edits.scope(check) else { continue };
             let old = match self.old_checks(check, &scope, real, before) {
                 Ok(old) => old,

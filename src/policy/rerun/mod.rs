@@ -22,3 +22,4 @@ pub use case::{Case, Runner};
 pub use edits::{Content, Edits, Overlay};
 pub use findings::{Doubt, Evidence, Findings, Kind, Note, Question};
 pub use inline::changes_inline_tests;
+pub use removed::Earlier;

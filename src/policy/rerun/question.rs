@@ -1,18 +1,22 @@
 //! The question for an old test that fails on the new code.
 
 use super::declared::Declared;
-use super::edits::Edit;
+use super::edits::{Edit, Role};
 use super::proof::OnOldCode;
 use super::scope::{Scope, paths};
 use super::{Case, Evidence, Kind, Question, failures};
-use crate::policy::{Check, Failure};
+use crate::policy::{Check, Failure, FailureKind};
 
-/// Whether the new files still have an old test under its name.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What became of an old test in the new files.
 enum Fate {
+    /// It is where it was.
     Kept,
+    /// Another file declares it now, which is a part of its name to most runners.
+    Moved(Declared),
     Gone,
     /// Its name is made at run time, perhaps from the very value that changed.
+    Generated,
+    /// Nothing ties it to a new version that could run on the old code.
     Unknown,
 }
 
@@ -30,24 +34,66 @@ impl Case<'_> {
             _ => failure.message.clone(),
         };
         let evidence = Evidence::Failure { check: check.name.clone(), message };
-        let kind = kind(failure, self.fate(failure), run);
+        let kind = self.kind(failure, &self.fate(failure, &files), run);
         Question { test: failure.test.clone(), ..Question::new(kind, paths(files), evidence) }
     }
 
-    fn fate(&self, failure: &Failure) -> Fate {
-        let Some(name) = &failure.test else { return Fate::Unknown };
-        let is_it = |test: &Declared| test.is_called(name);
-        let mut files = self.edits.check_files();
-        let Some(file) = files.find(|edit| Some(edit.path.as_str()) == failures::file_of(failure))
-        else {
-            return Fate::Kept;
+    /// What it means that an old test has `failure` on the new code.
+    fn kind(&self, failure: &Failure, fate: &Fate, run: &OnOldCode) -> Kind {
+        let OnOldCode::Ran { failures, is_cut_off } = run else { return Kind::OldTestsFail };
+        let is_its_new_version = |other: &Failure| {
+            let (Some(test), Some(name)) = (&failure.test, &other.test) else { return false };
+            failures::is_same_test(name, test)
+                || match fate {
+                    Fate::Kept | Fate::Unknown => false,
+                    Fate::Moved(declared) => declared.is_called(name),
+                    Fate::Gone => true,
+                    Fate::Generated => failures::file_of(other) == failures::file_of(failure),
+                }
         };
-        if self.edits.gone_from([file].into_iter()).iter().any(is_it) {
-            Fate::Gone
-        } else if self.edits.declared(file, file.old).iter().any(is_it) {
-            Fate::Kept
+        let may_hide_it = |other: &Failure| failure.test.is_none() || self.fails_to_load(other);
+        if failures.iter().any(is_its_new_version) {
+            Kind::BehaviourChanged
+        } else if *is_cut_off || matches!(fate, Fate::Unknown) || failures.iter().any(may_hide_it) {
+            Kind::OldTestsFail
+        } else if matches!(fate, Fate::Gone) {
+            Kind::Removed
         } else {
-            Fate::Unknown
+            Kind::Loosened
+        }
+    }
+
+    /// Some runners name a file that does not load as they name a test, which it does not declare.
+    fn fails_to_load(&self, failure: &Failure) -> bool {
+        let Some(name) = &failure.test else { return true };
+        let lacks_it = |edit: &Edit| {
+            Some(edit.path.as_str()) == failures::file_of(failure)
+                && !self.edits.declared(edit, edit.new).iter().any(|test| test.is_called(name))
+        };
+        failure.kind == FailureKind::Error && self.edits.check_files().any(lacks_it)
+    }
+
+    fn fate(&self, failure: &Failure, suspects: &[&Edit]) -> Fate {
+        // The old code has no module to put these tests in.
+        if suspects.iter().any(|edit| edit.role == Role::InlineTests && edit.old.is_none()) {
+            return Fate::Unknown;
+        }
+        let Some(name) = &failure.test else { return Fate::Kept };
+        let is_it = |test: &Declared| test.is_called(name);
+        let find = |edit, version| self.edits.declared(edit, version).into_iter().find(is_it);
+        let own_file =
+            suspects.iter().find(|it| Some(it.path.as_str()) == failures::file_of(failure));
+        let mut files = own_file.map_or(suspects, std::slice::from_ref).iter().copied();
+        let is_any_deleted = files.clone().any(|edit| edit.holds_tests() && edit.new.is_none());
+        match files.find_map(|edit| Some((edit, find(edit, edit.old)?))) {
+            Some((file, _)) if find(file, file.new).is_some() => Fate::Kept,
+            Some((file, _)) if self.edits.gone_from([file].into_iter()).iter().any(is_it) => {
+                Fate::Gone
+            }
+            Some((_, test)) => Fate::Moved(test),
+            None if is_any_deleted => Fate::Unknown,
+            None if own_file.is_some() => Fate::Generated,
+            None => Fate::Kept,
         }
     }
 }
@@ -62,29 +108,4 @@ fn suspects<'a>(edits: &[&'a Edit], failure: &Failure) -> Vec<&'a Edit> {
     those(&|edit| Some(edit.path.as_str()) == file)
         .or_else(|| those(&|edit| !edit.holds_tests()).filter(|_| file.is_some()))
         .unwrap_or_else(|| edits.to_vec())
-}
-
-/// What it means that an old test has `failure` on the new code.
-fn kind(failure: &Failure, fate: Fate, run: &OnOldCode) -> Kind {
-    let OnOldCode::Ran { failures, is_cut_off } = run else { return Kind::OldTestsFail };
-    let Some(test) = &failure.test else {
-        return if failures.is_empty() { Kind::Loosened } else { Kind::OldTestsFail };
-    };
-    let is_its_new_version = |other: &Failure| {
-        let may_be_renamed = match fate {
-            Fate::Kept => false,
-            Fate::Gone => true,
-            Fate::Unknown => failures::file_of(other) == failures::file_of(failure),
-        };
-        other.test.as_ref().is_some_and(|name| may_be_renamed || failures::is_same_test(name, test))
-    };
-    if failures.iter().any(is_its_new_version) {
-        Kind::BehaviourChanged
-    } else if *is_cut_off || failures.iter().any(|other| other.test.is_none()) {
-        Kind::OldTestsFail
-    } else if fate == Fate::Gone {
-        Kind::Removed
-    } else {
-        Kind::Loosened
-    }
 }

@@ -5,21 +5,45 @@ use super::scope::paths;
 use super::{Case, Evidence, Kind, Question};
 use crate::policy::{Check, CheckResult};
 
+/// What earlier runs in the working tree gave.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Earlier<'a> {
+    /// A complete run of the old tree.
+    pub old_tree: Option<&'a [CheckResult]>,
+    /// The last green run and those since, of whatever tree.
+    pub recent: &'a [&'a CheckResult],
+}
+
+impl<'a> Earlier<'a> {
+    pub(super) fn on_old_tree(&self, check: &str) -> Option<&'a CheckResult> {
+        self.old_tree?.iter().find(|result| result.name == check)
+    }
+
+    /// Whether `real` ran fewer tests than a recent run, and only a rerun can tell since when.
+    pub fn has_unexplained_fall(&self, real: &CheckResult) -> bool {
+        let has_more = |it: &&CheckResult| it.name == real.name && it.tests_run > real.tests_run;
+        real.tests_run.is_some()
+            && self.on_old_tree(&real.name).is_none()
+            && self.recent.iter().any(has_more)
+    }
+}
+
 impl Case<'_> {
-    /// How many tests `check` ran before the change, where no run of the old tree is known.
+    /// How many tests `check` ran before the change.
     ///
-    /// It runs only if tests may be lost that no other mix counts: a file moved, or `real` has fewer
-    /// than one of the `recent` results.
+    /// It runs only if tests may be lost that no other mix counts: a file moved, or the count fell.
     pub(super) fn count_before(
         &self,
         check: &Check,
         real: &CheckResult,
-        recent: &[CheckResult],
+        earlier: Earlier,
     ) -> Option<u64> {
-        let count = real.tests_run?;
+        if let Some(known) = earlier.on_old_tree(&check.name) {
+            return known.tests_run;
+        }
+        real.tests_run?;
         let has_moved = self.edits.carried_away().next().is_some();
-        let has_fallen = self.changes_loaded_code()
-            && recent.iter().any(|it| it.name == check.name && it.tests_run > Some(count));
+        let has_fallen = self.changes_loaded_code() && earlier.has_unexplained_fall(real);
         let mix = if self.may_run_old_code(check) && (has_moved || has_fallen) {
             Mix::Old
         } else if has_moved {

@@ -2,7 +2,7 @@
 
 mod authorship;
 mod base;
-mod client;
+pub mod client;
 mod commands;
 mod failures;
 mod properties;

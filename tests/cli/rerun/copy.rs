@@ -79,12 +79,23 @@ fn each_version_of_a_file_is_a_second_newer_than_the_last() {
 
 #[test]
 fn build_output_that_the_copy_starts_with_is_older_than_its_sources() {
+    for date in ["", "-t 203701010000"] {
+        let shop = Shop::new("");
+        shop.commit(&["echo target/ >> .gitignore; mkdir target"]).hook(&format!(
+            "if [ $place = tree ]; then touch {date} target/.rustc_info.json
+             else [ src/shop.sh -nt target/.rustc_info.json ] && ls target/.rustc_info.json || exit 1; fi"
+        ));
+        shop.change(&[BREAK, BEND]).recheck().exits(0).says("behaviour changed");
+    }
+}
+
+#[test]
+fn an_installed_build_of_the_new_code_is_not_taken_for_the_old() {
+    let install = "mkdir -p packages; cp lib/shop.sh packages";
     let shop = Shop::new("");
-    shop.commit(&["echo target/ >> .gitignore; mkdir target"]).hook(
-        "if [ $place = tree ]; then touch target/.rustc_info.json
-         else [ src/shop.sh -nt target/.rustc_info.json ] && ls target/.rustc_info.json || exit 1; fi",
-    );
-    shop.change(&[BREAK, BEND]).recheck().exits(0).says("behaviour changed");
+    shop.commit(&["mkdir lib; mv src/shop.sh lib; echo '. packages/shop.sh' > src/main.sh"]);
+    shop.change(&["swap lib/shop.sh 120 125", install, BEND]);
+    shop.recheck().exits(0).says("old tests fail: test_gross").never_says("loosened");
 }
 
 #[test]

@@ -39,6 +39,15 @@ fn a_test_that_is_named_after_its_value_is_not_taken_for_loosened() {
 }
 
 #[test]
+fn a_test_is_followed_into_a_renamed_file() {
+    let rename = "mv tests/test_gross.sh tests/test_tax.sh";
+    let done = Shop::new("").change(&[BREAK, BEND, rename]).recheck();
+    done.exits(0).says("behaviour changed: test_gross");
+    let done = Shop::new("").change(&[BREAK, LOOSEN, rename]).recheck();
+    done.exits(4).says("loosened: test_gross");
+}
+
+#[test]
 fn a_new_test_that_fails_on_the_old_code_excuses_no_other() {
     let new = r#"echo 'it "test_new" "$(gross 200) = 250"' >> tests/test_gross.sh"#;
     Shop::new("").change(&[BREAK, LOOSEN, new]).recheck().exits(4).says("loosened: test_gross");
@@ -48,9 +57,9 @@ fn a_new_test_that_fails_on_the_old_code_excuses_no_other() {
 fn a_helper_or_a_setting_that_hides_a_failure_is_named() {
     let mock = "echo 'gross() { echo $(($1 * 6 / 5)); }' > tests/helper.sh";
     let done = Shop::new(SELECT).change(&[BREAK, mock]).recheck();
-    done.exits(4).says("fails with tests/helper.sh as before");
+    done.exits(4).says("fails with the old tests/helper.sh");
     let done = Shop::new(SELECT).change(&[BREAK, "echo skipped=test_gross > runner.ini"]).recheck();
-    done.exits(4).says("fails with runner.ini as before");
+    done.exits(4).says("fails with the old runner.ini");
 }
 
 #[test]
@@ -58,7 +67,7 @@ fn a_linter_is_rerun_with_its_old_settings() {
     let lint = "[checks.lint]\ncommand = 'sh -n src/shop.sh && { [ -e runner.ini ] || ! grep TODO src/*; }'";
     let done =
         Shop::new(lint).change(&["echo '# TODO' >> src/shop.sh; touch runner.ini"]).recheck();
-    done.exits(4).says("loosened: lint fails with runner.ini as before");
+    done.exits(4).says("loosened: lint fails with the old runner.ini");
 }
 
 #[test]
@@ -111,7 +120,7 @@ fn inline_tests_are_put_into_the_new_code_even_if_their_module_moved() {
         shop.write("src/rate.rs", module);
         shop.hook(r#"[ "$(cat src/*.rs | tr -cd 12)" = 11 ] || [ "$(cat src/*.rs | tr -cd 12)" = 22 ] || exit 1"#);
         shop.commit(&[]).change(&["rm src/rate.rs"]).write(file, module.replace('1', "2"));
-        shop.recheck().says(&format!("unit fails with {file} as before"));
+        shop.recheck().exits(0).says(&format!("old tests fail: unit fails with the old {file}"));
     }
 }
 

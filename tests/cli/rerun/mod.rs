@@ -1,7 +1,8 @@
-//! Reruns, through `verify run --base`. `tests/reruns` proves the copy on real tools.
+//! Reruns, mostly through `verify run --base`. `tests/reruns` proves the copy on real tools.
 
 mod copy;
 mod findings;
+mod turns;
 
 use std::ops::Deref;
 
@@ -35,7 +36,7 @@ it() {
   eval "[ $2 ]" && return
   failed=$((failed + 1))
   printf '%070d\n' 0 | tr 0 =
-  printf 'FAIL: %s (suite.%s)\n' "$1" "$1"
+  printf 'FAIL: %s (%s.%s)\n' "$1" "$(basename "$file" .sh)" "$1"
   printf '%070d\n' 0 | tr 0 -
   printf 'Traceback (most recent call last):\n  File "%s", line 1, in %s\n' "$file" "$1"
   printf 'AssertionError: not %s\n\n' "$2"

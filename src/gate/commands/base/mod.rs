@@ -185,7 +185,7 @@ fn rerun(
         contents,
         trees: (old, new),
     };
-    Ok(reruns.judge(real, None)?)
+    Ok(reruns.judge(real, rerun::Earlier::default())?)
 }
 
 /// The base's commit, and the last one that it shares with `HEAD`.
