@@ -199,15 +199,19 @@ impl Activity {
         std::mem::take(&mut self.edits)
     }
 
+    pub(super) fn has_confirmed(&self) -> bool {
+        !self.confirmed.is_empty()
+    }
+
     pub(super) fn take_confirmed(&mut self) -> BTreeSet<RelPath> {
         std::mem::take(&mut self.confirmed)
     }
 
-    /// Tells the open calls and runs that `path` has changed.
-    pub(super) fn note_change(&mut self, path: &RelPath, author: Author) {
+    /// Tells the open calls and runs that `path` has changed. A client's settings disturb no run.
+    pub(super) fn note_change(&mut self, path: &RelPath, author: Author, is_settings: bool) {
         for writer in self.writers.iter_mut().filter(|writer| writer.reaches(Some(path))) {
             let may_confirm = writer.kind == WriterKind::Call && author == Author::Doubtful;
-            if may_confirm || writer.kind == WriterKind::Checks {
+            if may_confirm || (writer.kind == WriterKind::Checks && !is_settings) {
                 writer.seen.insert(path.clone());
             }
         }

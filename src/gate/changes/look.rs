@@ -371,8 +371,8 @@ impl Look<'_> {
         let shift = shift(&path, before, after);
         if !is_settings {
             self.archive.digest = self.archive.digest.wrapping_add(shift);
-            self.activity.note_change(&path, witness.author);
         }
+        self.activity.note_change(&path, witness.author, is_settings);
         let shift = if is_output { 0 } else { shift };
         self.observation.seen.push(Seen {
             path,

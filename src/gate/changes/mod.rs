@@ -105,6 +105,7 @@ impl Tracker {
         let began = Time::floor();
         let policy = self.policy()?.unwrap_or_default();
         let edits = activity.take_edits();
+        self.is_dirty |= activity.has_confirmed();
         let is_human = activity.witness(None).sessions.is_empty();
         let scanner = Scanner {
             root: &self.root,
