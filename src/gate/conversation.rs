@@ -270,7 +270,8 @@ impl<'a> Conversation<'a> {
                 News::Escalation(why) => self.escalate(why),
                 News::Note(note) => project.log_mut().turn(&self.id).notes.push(note),
                 News::Checked { mut run, written } => {
-                    if is_plain {
+                    // A failure may come of what the client's shell lacks.
+                    if is_plain && run.report.checks_pass() {
                         run.environment = *engine::ENVIRONMENT;
                     } else if run.environment != *engine::ENVIRONMENT {
                         run.origin = Origin::Unconfirmed;

@@ -49,7 +49,12 @@ impl Gate {
             session: agent.unwrap_or_default(),
             may_end_early: false,
         };
-        let checked = guarded.run(&mut view, observer)?;
+        let mut checked = guarded.run(&mut view, observer)?;
+        let is_in_sandbox = || tempfile::tempfile_in(view.state.store().folder()).is_err();
+        if agent.is_some() && !checked.run.report.checks_pass() && is_in_sandbox() {
+            // The sandbox may be why they fail, and Stop runs outside it.
+            checked.run.origin = Origin::Unconfirmed;
+        }
         let mut report = Report { reader, ..checked.run.report.clone() };
         report
             .violations
