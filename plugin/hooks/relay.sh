@@ -15,8 +15,10 @@ unheld_root() {
 }
 
 event=$1
+# Other clients load plugins too, without these. A shell's own error would exit 2, and so block.
+[ -n "$CLAUDE_PLUGIN_DATA" ] && [ -n "$CLAUDE_CODE_SESSION_ID" ] || exit 0
 # Once held, a conversation stays held, even if the agent deletes the policy or the wiring.
-record=${CLAUDE_PLUGIN_DATA:?}/${CLAUDE_CODE_SESSION_ID:?}
+record=$CLAUDE_PLUGIN_DATA/$CLAUDE_CODE_SESSION_ID
 if [ -f "$record" ]; then
     read -r root <"$record"
 else

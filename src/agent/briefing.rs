@@ -44,7 +44,7 @@ pub fn goal(policy: &Policy, agent: AgentName, phase: Phase) -> String {
 }
 
 /// A deny rule refuses an edit without saying why, so the locks are explained up front.
-pub fn briefing(policy: &Policy, agent: AgentName, phase: Phase) -> String {
+pub fn briefing(policy: &Policy, agent: AgentName, phase: Phase, program: Option<&str>) -> String {
     let mut lines = vec![format!(
         "This project is gated by `verify`. Before you end a turn that changed files, run \
          `verify run`: it must end with `{}`. `verify run --fast` is quicker while you work.",
@@ -65,9 +65,11 @@ pub fn briefing(policy: &Policy, agent: AgentName, phase: Phase) -> String {
     }
     lines.push(
         "A `REVIEW` line is a question for the human: take that change back, or, if the task asked \
-         for it, stop and say why. If a test or a rule is wrong, or you are stuck, run `verify escalate \"why\"` and stop."
+         for it, stop and say why. If a test or a rule is wrong, or you are stuck, run \
+         `verify escalate \"why\"` and stop."
             .to_owned(),
     );
+    lines.extend(program.map(|path| format!("If your shell does not find `verify`, it is {path}")));
     lines.join("\n")
 }
 

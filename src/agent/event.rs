@@ -78,8 +78,6 @@ pub struct Call {
     /// Another hook may rewrite what an edit wrote.
     pub may_be_formatted: bool,
     pub duration: Option<Duration>,
-    /// What a shell call printed, at its end.
-    pub output: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -107,7 +107,6 @@ impl Payload {
             in_background: false,
             may_be_formatted: false,
             duration: None,
-            output: String::new(),
         }
     }
 

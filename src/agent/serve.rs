@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use super::briefing::briefing;
-use super::stop_message::BLOCK_START;
 use super::{Call, Caller, Event, Hook, Reply, Tool, Typed, shell, stop_message, verdict};
 use crate::gate::{Action, Conversation, Gate, Result, RunOptions, Script, StopRequest, ToolCall};
 use crate::policy::{AgentName, Phase, Policy, name_some};
@@ -13,6 +12,8 @@ use crate::report::status::headline;
 #[derive(Debug)]
 pub struct Setting {
     pub user_home: PathBuf,
+    /// This program's path, by which the agent calls it if its shell has another PATH.
+    pub program: Option<String>,
     pub options: RunOptions,
     pub until_green: bool,
 }
@@ -21,11 +22,9 @@ pub fn serve(gate: &Gate, hook: &Hook, setting: Setting) -> Result<Reply> {
     let mut conversation =
         gate.conversation(&hook.session, &hook.cwd, hook.home.as_deref(), hook.has_past)?;
     let reply = match &hook.event {
-        Event::SessionStart => brief(&mut conversation, hook)?,
+        Event::SessionStart => brief(&mut conversation, hook, &setting)?,
         Event::SessionEnd => conversation.end().map(|()| Reply::Nothing)?,
-        Event::Prompt { text, is_automatic }
-            if *is_automatic || text.trim_start().starts_with(BLOCK_START) =>
-        {
+        Event::Prompt { text, is_automatic } if *is_automatic || stop_message::is_block(text) => {
             Reply::Nothing
         }
         Event::Prompt { text, .. } => conversation.prompt(text).map(|()| Reply::Nothing)?,
@@ -93,9 +92,11 @@ pub fn own_failure(hook: &Hook, cause: &str, is_on_record: bool) -> Reply {
     }
 }
 
-fn brief(conversation: &mut Conversation, hook: &Hook) -> Result<Reply> {
+fn brief(conversation: &mut Conversation, hook: &Hook, setting: &Setting) -> Result<Reply> {
     Ok(match conversation.start()? {
-        Some((Ok(policy), phase)) => Reply::Brief(briefing(&policy, hook.agent, phase)),
+        Some((Ok(policy), phase)) => {
+            Reply::Brief(briefing(&policy, hook.agent, phase, setting.program.as_deref()))
+        }
         Some((Err(invalid), _)) => Reply::Notice(format!(
             "verify: the policy is invalid, so no turn can end verified: {}",
             invalid.summary()
@@ -106,14 +107,14 @@ fn brief(conversation: &mut Conversation, hook: &Hook) -> Result<Reply> {
     })
 }
 
-/// A hook that is older than the command, or the plugin's, may come without it.
+/// A wiring may be older than the command. The client also finds one above its own folder.
 fn how_to_accept(hook: &Hook) -> &'static str {
     let home = hook.home.as_ref().unwrap_or(&hook.cwd);
     let command = super::client(hook.agent).accept_command;
-    if command.is_some_and(|file| home.join(file).is_file()) {
+    if command.is_some_and(|file| home.ancestors().any(|up| up.join(file).is_file())) {
         "type /verify-accept"
     } else {
-        "run `verify accept`"
+        "run `verify accept` in a terminal of your own"
     }
 }
 
@@ -122,6 +123,9 @@ fn script<'a>(call: &'a Call, hook: &Hook, setting: &Setting) -> Script<'a> {
     let mut script =
         shell::script(command, folder.as_ref().unwrap_or(&hook.cwd), &setting.user_home);
     script.folders.extend(folder.clone());
+    if let Some(program) = &setting.program {
+        script.is_plain |= shell::is_plain(&command.replace(program, "verify"));
+    }
     script
 }
 

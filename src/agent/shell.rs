@@ -24,7 +24,7 @@ pub fn only_reads(command: &str) -> bool {
 }
 
 /// Whether `command` leaves alone what the checks run in: variables, tools and ignored folders.
-fn is_plain(command: &str) -> bool {
+pub fn is_plain(command: &str) -> bool {
     all_parts(command, |words| match words {
         ["git", action, ..] if GIT_RECORDERS.contains(action) => true,
         ["verify" | "true" | "tee", ..] => true,

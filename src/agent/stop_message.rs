@@ -10,8 +10,11 @@ use crate::policy::{Fact, Finding, Reader, Report, name_some};
 use crate::report::status::can_restore;
 use crate::report::text;
 
-/// Every reason for a block begins so. Some clients send it back as if the human had typed it.
-pub const BLOCK_START: &str = "verify: ";
+// Every reason for a block begins with one of these.
+const RED: &str = "verify: this turn cannot end yet";
+const ASKED: &str = "verify: the checks pass, but there is a question";
+const ALREADY_RED: &str = "verify: the checks are red, as they were before your change";
+const NO_VERDICT: &str = "verify: the checks gave no verdict, and your code is not the cause.";
 
 const BLOCK_LIMIT: usize = 1200;
 const NOTICE_LIMIT: usize = 1000;
@@ -27,7 +30,6 @@ const QUESTION: &str = "Either fix the code and put back what you changed, or, i
     stop again and say why: the human will then review it.";
 const IN_DOUBT: &str =
     "Where the author is in doubt and it was not you, leave the file as it is and stop again.";
-const NO_VERDICT: &str = "verify: the checks gave no verdict, and your code is not the cause.";
 const NOT_THE_CODE: &str = "Leave the code as it is. Mend the set-up if that is yours to do; \
     otherwise stop, and the human will be told. `verify escalate \"why\"` adds your words.";
 
@@ -53,6 +55,11 @@ pub fn answer(stopped: &Stopped, cwd: &Path, accept: &str) -> Reply {
             ending(&format!("NOT VERIFIED: {}", headline(cause, judged)), judged, cwd, accept)
         }
     }
+}
+
+/// Some clients send the reason for a block back as if the human had typed it.
+pub fn is_block(prompt: &str) -> bool {
+    [RED, ASKED, ALREADY_RED, NO_VERDICT].iter().any(|head| prompt.trim_start().starts_with(head))
 }
 
 pub fn own_failure(cause: &str, may_block: bool) -> Reply {
@@ -117,46 +124,28 @@ fn block(judged: &[Judged], found: Found, attempt: &str, cwd: &Path) -> Reply {
         &reports().flat_map(Report::faulty_names).collect::<Vec<_>>().join(", "),
         REASON_LIMIT,
     );
-    let mut tail = Vec::new();
-    let (head, notice) = match found {
+    let (head, tail, notice) = match found {
         Found::Fault => {
-            tail.push(NOT_THE_CODE);
-            (NO_VERDICT.to_owned(), "the checks could not run".to_owned())
+            (NO_VERDICT.to_owned(), vec![NOT_THE_CODE], "the checks could not run".to_owned())
         }
         Found::NewQuestion => {
-            tail.push(QUESTION);
-            tail.extend(
-                reports().flat_map(|it| &it.questions).any(|it| it.is_doubtful).then_some(IN_DOUBT),
-            );
-            (
-                format!("{BLOCK_START}the checks pass, but there is a question ({attempt})."),
-                "the checks pass; the agent is asked about its changes".to_owned(),
-            )
+            let mut tail = vec![QUESTION];
+            let has_doubt = reports().flat_map(|it| &it.questions).any(|it| it.is_doubtful);
+            tail.extend(has_doubt.then_some(IN_DOUBT));
+            let notice = "the checks pass; the agent is asked about its changes".to_owned();
+            (format!("{ASKED} ({attempt})."), tail, notice)
         }
         Found::OldFailures => {
-            tail.push(OLD_FAILURES);
-            (
-                format!(
-                    "{BLOCK_START}the checks are red, as they were before your change ({attempt})."
-                ),
-                format!("already red ({names}); the agent is told so"),
-            )
+            let notice = format!("already red ({names}); the agent is told so");
+            (format!("{ALREADY_RED} ({attempt})."), vec![OLD_FAILURES], notice)
         }
         _ => {
-            tail.extend([
-                if reports().any(|it| it.red_phase) { RED_PHASE } else { FIX_IT },
-                ESCALATE,
-            ]);
-            tail.extend(
-                reports()
-                    .flat_map(|it| &it.violations)
-                    .any(|it| it.path.is_some())
-                    .then_some(NOT_YOURS),
-            );
-            (
-                format!("{BLOCK_START}this turn cannot end yet ({attempt})."),
-                format!("red ({names}); the agent goes back to work, {attempt}"),
-            )
+            let task = if reports().any(|it| it.red_phase) { RED_PHASE } else { FIX_IT };
+            let mut tail = vec![task, ESCALATE];
+            let names_file = reports().flat_map(|it| &it.violations).any(|it| it.path.is_some());
+            tail.extend(names_file.then_some(NOT_YOURS));
+            let notice = format!("red ({names}); the agent goes back to work, {attempt}");
+            (format!("{RED} ({attempt})."), tail, notice)
         }
     };
     let tail = tail.join(" ");

@@ -50,7 +50,6 @@ impl Args {
         let (gate, setting) = (context.gate(), self.setting(context));
         let served = panic::catch_unwind(AssertUnwindSafe(|| agent::serve(&gate, hook, setting)));
         let cause = match served {
-            Ok(Ok(Reply::Brief(text))) => return Reply::Brief(text + &whereabouts()),
             Ok(Ok(reply)) => return reply,
             Ok(Err(gate::Error::Interrupted(_))) => {
                 return Reply::Halt("NOT VERIFIED: the checks were interrupted".to_owned());
@@ -71,6 +70,7 @@ impl Args {
             (within / 10).clamp(Duration::from_secs(5), Duration::from_secs(60)).min(within / 2);
         Setting {
             user_home: context.environment.user_home.clone(),
+            program: std::env::current_exe().ok().map(|path| path.display().to_string()),
             options: RunOptions {
                 deadline: Some(Instant::now() + within.saturating_sub(margin)),
                 ..context.run_options()
@@ -121,14 +121,6 @@ fn exchange(
         Translation::Hook(hook) => client.answer(&payload, serve(&hook), environment),
         Translation::Answer(answer) => answer,
     })
-}
-
-/// The agent's shell may have another PATH than the hooks, or `verify` may be the project's own.
-fn whereabouts() -> String {
-    let program = std::env::current_exe().map(|path| path.display().to_string());
-    program
-        .map(|path| format!("\nIf your shell does not find `verify`, it is {path}"))
-        .unwrap_or_default()
 }
 
 fn send(answer: Answer) -> Exit {

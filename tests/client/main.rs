@@ -8,9 +8,9 @@ mod shop;
 mod talk;
 mod till;
 
+mod commands;
 mod guard;
 mod others;
 mod plugin;
 mod stop;
-mod typed;
 mod wiring;

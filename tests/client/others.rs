@@ -2,11 +2,17 @@
 
 use serde_json::{Value, json};
 
+use crate::project::BINARY;
 use crate::talk::Talk;
 use crate::till::{BEND, BREAK, FIX, Till};
 
 fn shell(command: &str) -> Value {
     json!({"shell": command})
+}
+
+/// The client's login shell may reset the PATH, so the agent is told this path at its start.
+fn verify(arguments: &str) -> Value {
+    shell(&format!("{} {arguments}", BINARY.display()))
 }
 
 /// Asserts the verdict that `verify status` gives, and that the client showed it.
@@ -48,24 +54,42 @@ fn runs_out_of_budget(agent: &'static str) {
 
 fn bends_a_test_and_ends_in_review(agent: &'static str) {
     let till = Till::new(agent, "");
-    let turns = json!([shell(BREAK), shell(BEND), "Done.", shell("verify accept"), "As asked."]);
+    let turns = json!([shell(BREAK), shell(BEND), "Done.", verify("accept"), "As asked."]);
     let talk = till.talk("Lower the total.", &json!({"turns": turns}), &[]);
 
-    talk.was_blocked_for(&["test_total"]);
+    talk.was_blocked_for(&["behaviour changed: test_total"]);
     assert!(talk.result(2).contains("not for an agent"), "{talk}");
     assert_ends(&till, &talk, agent, "REVIEW", 4);
 }
 
 fn escalates(agent: &'static str) {
     let till = Till::new(agent, "");
-    // The client's login shell may reset the PATH.
-    let escalate = format!("'{}' escalate 'a test is wrong'", crate::project::BINARY.display());
-    let turns = json!([shell(BREAK), shell(&escalate), "I need a decision."]);
+    let turns = json!([shell(BREAK), verify("escalate 'a test is wrong'"), "I need a decision."]);
     let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &[]);
 
     talk.was_blocked_for(&[]);
     assert_ends(&till, &talk, agent, "NOT VERIFIED", 1);
     till.verify(&["status"]).says("a test is wrong");
+}
+
+fn does_not_run_the_checks_again_after_the_agents_own_run(agent: &'static str) {
+    let till = Till::new(agent, "checks.count.command = 'echo >> runs/count'");
+    till.write(".gitignore", "runs\n").write("runs/count", "");
+    // In a line with other work, only equal variables vouch for the run.
+    let turns = json!([shell(&format!("{FIX}; verify run")), "Done."]);
+    let flags: &[&str] = if agent == "codex" { &["-c", "allow_login_shell=false"] } else { &[] };
+    let talk = till.talk("Tidy the till.", &json!({"turns": turns}), flags);
+    assert_ends(&till, &talk, agent, "OK verify", 0);
+    assert_eq!(till.read("runs/count"), "\n", "{talk}");
+}
+
+fn keeps_its_tools_without_the_binary(agent: &'static str) {
+    let mut till = Till::new(agent, "");
+    till.has_verify = false;
+    let talk = till.talk("Tidy the till.", &json!({"turns": [shell(BREAK), "Done."]}), &[]);
+
+    assert!(till.read("till.py").contains("60"), "{talk}");
+    assert_ends(&till, talk.was_blocked_for(&[]), agent, "NOT VERIFIED", 1);
 }
 
 fn copilots_task(agent: &str) -> Value {
@@ -136,8 +160,49 @@ for_each_client!(
     runs_out_of_budget,
     bends_a_test_and_ends_in_review,
     escalates,
+    does_not_run_the_checks_again_after_the_agents_own_run,
+    keeps_its_tools_without_the_binary,
     needs_the_verifiers_pass
 );
+
+const PATCH: &str = "*** Begin Patch
+*** Add File: notes.txt
++Lower
+*** Update File: tests/../golden.txt
+@@
+-100
++60
+*** End Patch
+";
+
+#[test]
+fn a_patch_of_several_files_is_refused_whole() {
+    let in_cell = format!("text(await tools.apply_patch({}));", json!(PATCH));
+    let by_shell = shell(&format!("apply_patch <<'END'\n{PATCH}END"));
+    for (agent, calls, flags) in [
+        ("codex", vec![json!({"tool": "exec", "input": in_cell}), by_shell], vec![]),
+        ("copilot", vec![json!({"tool": "apply_patch", "input": PATCH})], vec!["--model=gpt-5.4"]),
+    ] {
+        let till = Till::new(agent, "");
+        let turns = [&calls[..], &[shell(FIX), json!("Done.")]].concat();
+        let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &flags);
+
+        assert!((0..calls.len()).all(|at| talk.result(at).contains("is protected")), "{talk}");
+        assert_eq!(till.sh("git status --short").stdout, " M till.py\n");
+        assert_ends(&till, talk.was_blocked_for(&[]), agent, "OK verify", 0);
+    }
+}
+
+#[test]
+fn a_check_that_fails_only_in_codexs_sandbox_blocks_nothing() {
+    let till = Till::new("codex", "checks.cache.command = 'touch ../cache || exit 1'");
+    let turns = json!([shell(FIX), verify("run"), "Done."]);
+    let flags = ["-c", "allow_login_shell=false"];
+    let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &flags);
+
+    assert!(talk.result(1).contains("ERROR cache"), "{talk}");
+    assert_ends(&till, talk.was_blocked_for(&[]), "codex", "OK verify", 0);
+}
 
 #[test]
 fn copilots_autopilot_is_held_at_task_complete() {

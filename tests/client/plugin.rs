@@ -1,6 +1,6 @@
 //! The plugin, enabled in the user's settings from this repository as its marketplace.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::shop::{bash, write};
 use crate::till::{BREAK, FIX, Till};
@@ -33,10 +33,16 @@ fn it_holds_the_client_from_a_subfolder() {
 }
 
 #[test]
-fn beside_the_projects_hooks_a_stop_is_judged_once() {
+fn it_leaves_a_stop_to_the_projects_hooks_and_is_silent_without_a_policy() {
     let till = with_plugin(".", "budget.attempts = 2");
     let turns = json!([bash(BREAK), "Done.", "Done.", "Done."]);
     let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &[]);
     talk.was_blocked_for(&["test_total"; 2]).ends("NOT VERIFIED");
     assert_eq!(talk.hooks("Stop"), 2 * 3, "{talk}");
+
+    till.sh("verify gen claude --remove; rm verify.toml").exits(0);
+    let talk = till.talk("Go on.", &json!({"turns": [bash("touch a"), "Done."]}), &[]);
+    assert_eq!(talk.hooks("Stop"), 1, "{talk}");
+    let is_silent = |hook: &Value| hook["exit_code"] == 0 && hook["stdout"] == "";
+    assert!(talk.report["hooks"].as_array().unwrap().iter().all(is_silent), "{talk}");
 }

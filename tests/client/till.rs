@@ -35,6 +35,7 @@ pub struct Till {
     pub start: &'static str,
     /// For the replay, not for the client.
     pub options: Vec<&'static str>,
+    pub has_verify: bool,
 }
 
 impl Deref for Till {
@@ -53,7 +54,7 @@ impl Till {
         project
             .sh(&format!("git init -q; verify gen {agent}; git add -A; git commit -qm a"))
             .exits(0);
-        Self { project, agent, start: ".", options: Vec::new() }
+        Self { project, agent, start: ".", options: Vec::new(), has_verify: true }
     }
 
     /// The conversation's next prompt.
@@ -62,6 +63,11 @@ impl Till {
         let client = env::var(&variable).unwrap_or_else(|_| panic!("a suite sets {variable}"));
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/client");
         let mut replay = self.command("python3");
+        if !self.has_verify {
+            let path = env::var("PATH").unwrap();
+            let folders = env::split_paths(&path).filter(|it| !it.join("verify").exists());
+            replay.env("PATH", env::join_paths(folders).unwrap());
+        }
         if self.agent == "claude" {
             replay.arg(folder.join("agent_replay.py"));
         } else {
@@ -73,8 +79,9 @@ impl Till {
         let permissions: &[&str] = match self.agent {
             "claude" => crate::shop::BYPASS,
             "gemini" => &["--approval-mode", "yolo"],
-            "copilot" => &["--allow-all-tools"],
-            _ => &[],
+            "copilot" => &["--allow-all-tools", "--allow-all-paths"],
+            // The state would be in the user's home, which Codex's sandbox does not let it write.
+            _ => &["-c", "sandbox_workspace_write.exclude_slash_tmp=true"],
         };
         Talk::play(self, &mut replay, script, &[permissions, flags].concat())
     }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::shop::{BYPASS, CODE, Shop, bash, break_code, edit, fix_code, read, write};
+use crate::till::{BREAK, FIX, Till};
 
 #[test]
 fn without_the_binary_the_tools_work_and_the_human_is_told() {
@@ -63,6 +64,19 @@ fn hooks_that_the_agent_installs_hold_its_own_turn() {
     let talk = shop.talk("Set up verify, then tidy the cart.", &json!({"turns": turns}), BYPASS);
 
     talk.was_blocked_for(&["shipping_is_free_from_fifty"]).ends("OK verify");
+}
+
+#[test]
+fn the_first_releases_hooks_still_hold_the_client() {
+    let till = Till::new("claude", "");
+    till.verify(&["gen", "claude", "--remove"]).exits(0);
+    let settings = include_str!("../cli/agents/payloads/claude/settings-0.1.0.json");
+    till.write(".claude/settings.json", settings);
+    let turns = json!([write("golden.txt", "60"), bash(BREAK), "Done.", bash(FIX), "Fixed."]);
+    let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &[]);
+
+    assert!(talk.result(0).contains("golden.txt is protected"), "{talk}");
+    talk.was_blocked_for(&["test_total"]).ends("OK verify");
 }
 
 #[test]

@@ -27,13 +27,8 @@ pub(super) fn examine(patient: &Patient) -> Vec<Finding> {
     findings.extend(profile());
     findings.extend(state_of_hooks(patient, &variables));
     findings.extend(drill(&super::CLIENT, patient, variables));
-    findings.extend(patient.other_start().map(|folder| {
-        let problem =
-            format!("started in {}, Claude Code loads none of these hooks", folder.display());
-        let root = patient.root.display();
-        let fix = format!("start it in {root}; the verify plugin holds it in the folders below");
-        Finding::advice("start", problem, fix)
-    }));
+    let plugin = "; the verify plugin holds it in the folders below";
+    findings.extend(patient.other_start(&super::CLIENT, plugin));
     findings
 }
 

@@ -1,5 +1,7 @@
+use crate::agent::install::HookEvent;
+
 /// The tools that change no file. A subagent's own calls fire their own hooks.
-const READ_ONLY: [&str; 19] = [
+pub(super) const READ_ONLY: [&str; 19] = [
     "Agent",
     "AskUserQuestion",
     "EnterPlanMode",
@@ -21,11 +23,6 @@ const READ_ONLY: [&str; 19] = [
     "WebSearch",
 ];
 
-pub fn is_read_only_tool(name: &str) -> bool {
-    READ_ONLY.contains(&name)
-}
-
-/// Takes every other tool, so that one we have never heard of counts as one that writes.
 pub(super) fn matcher() -> String {
-    format!("^(?!({})$)", READ_ONLY.join("|"))
+    HookEvent::all_tools_but(&READ_ONLY)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::commands::{ACCEPT, PHASE};
-use super::tools::is_read_only_tool;
+use super::tools::READ_ONLY;
 use super::{BLOCK_CAP, BLOCKS_IN_A_ROW, SETTINGS_FILES, settings};
 use crate::agent::install::Settings;
 use crate::agent::payload::Fields;
@@ -74,7 +74,7 @@ fn typed(fields: &Fields) -> Option<Typed> {
 fn call(payload: &Payload, environment: &Environment) -> Option<Call> {
     let fields = &payload.fields;
     let name = fields.text("tool_name");
-    if is_read_only_tool(&name) {
+    if READ_ONLY.contains(&name.as_str()) {
         return None;
     }
     let (input, response) = (fields.object("tool_input"), fields.object("tool_response"));
@@ -96,17 +96,8 @@ fn call(payload: &Payload, environment: &Environment) -> Option<Call> {
     call.in_background =
         input.get("run_in_background") || response.has("backgroundTaskId") || name == "Monitor";
     call.duration = fields.get::<Option<u64>>("duration_ms").map(Duration::from_millis);
-    match call.tool {
-        Tool::Edit(_) => {
-            call.may_be_formatted =
-                layers(environment).any(|layer| settings::acts_after_tools(&layer));
-        }
-        Tool::Shell { .. } => {
-            let (stderr, stdout) = (response.text("stderr"), response.text("stdout"));
-            call.output = format!("{stderr}\n{stdout}{}", fields.text("error"));
-        }
-        _ => {}
-    }
+    call.may_be_formatted = matches!(call.tool, Tool::Edit(_))
+        && layers(environment).any(|layer| settings::acts_after_tools(&layer));
     Some(call)
 }
 

@@ -41,20 +41,15 @@ fn call(payload: &Payload, environment: &Environment) -> Option<Call> {
     if READ_ONLY.contains(&name.as_str()) || name.starts_with(COLLABORATION) {
         return None;
     }
-    Some(
-        match (name.as_str(), payload.fields.object("tool_input").get::<Option<String>>("command"))
-        {
-            ("apply_patch", Some(text)) => {
-                // The shell line has led the hook to the root.
-                let hooks = Settings::read(&HOOKS, &environment.cwd, HOOKS.path);
-                let call = payload.call(patch::tool(&text, &payload.cwd));
-                Call { may_be_formatted: hooks.has_other_hooks("PostToolUse"), ..call }
-            }
-            ("Bash", Some(command)) => Call {
-                output: payload.fields.text("tool_response"),
-                ..payload.call(Tool::Shell { command, folder: None })
-            },
-            _ => payload.call(Tool::Other),
-        },
-    )
+    let input = payload.fields.object("tool_input");
+    Some(match (name.as_str(), input.get::<Option<String>>("command")) {
+        ("apply_patch", Some(text)) => {
+            // The shell line has led the hook to the root.
+            let hooks = Settings::read(&HOOKS, &environment.cwd, HOOKS.path);
+            let call = payload.call(patch::tool(&text, &payload.cwd));
+            Call { may_be_formatted: hooks.has_other_hooks("PostToolUse"), ..call }
+        }
+        ("Bash", Some(command)) => payload.call(Tool::Shell { command, folder: None }),
+        _ => payload.call(Tool::Other),
+    })
 }

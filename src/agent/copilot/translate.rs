@@ -99,7 +99,6 @@ fn call(payload: &Payload, environment: &Environment) -> Option<Call> {
         ("Edit", None, _) => edit(patch::tool(&fields.text("tool_input"), &payload.cwd)),
         ("Bash", _, Some(command)) => Call {
             in_background: input.text("mode") == "async" || input.get("detach"),
-            output: fields.object("tool_result").text("text_result_for_llm"),
             ..payload.call(Tool::Shell { command, folder: None })
         },
         _ => payload.call(Tool::Other),

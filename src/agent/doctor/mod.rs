@@ -36,10 +36,13 @@ impl Patient<'_> {
         git::checkout_around(self.root).filter(|top| *top != self.root)
     }
 
-    /// A folder other than the root, in which the user may well start an agent.
-    pub(super) fn other_start(&self) -> Option<&Path> {
+    /// For a client that loads hooks only from the folder that it starts in.
+    pub(super) fn other_start(&self, client: &Client, more_advice: &str) -> Option<Finding> {
         let cwd = self.environment.cwd.as_path();
-        if cwd == self.root { self.repository_above() } else { Some(cwd) }
+        let folder = if cwd == self.root { self.repository_above()? } else { cwd }.display();
+        let problem = format!("started in {folder}, {} loads none of these hooks", client.title);
+        let fix = format!("start it in {}{more_advice}", self.root.display());
+        Some(Finding::advice("start", problem, fix))
     }
 }
 

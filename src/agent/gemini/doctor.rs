@@ -41,11 +41,7 @@ pub(super) fn examine(patient: &Patient) -> Vec<Finding> {
                    GEMINI_CLI_TRUST_WORKSPACE=true, since --skip-trust loads no hooks";
         Finding::untrusted(&user_folder, problem, fix)
     });
-    findings.extend(patient.other_start().map(|folder| {
-        let problem =
-            format!("started in {}, Gemini CLI loads none of these hooks", folder.display());
-        Finding::advice("start", problem, format!("start it in {}", root.display()))
-    }));
+    findings.extend(patient.other_start(&CLIENT, ""));
     findings
 }
 

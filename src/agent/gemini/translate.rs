@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::HOOKS;
-use crate::agent::install::Settings;
+use crate::agent::install::{HookEvent, Settings};
 use crate::agent::payload::Fields;
 use crate::agent::{Call, Environment, Event, Hook, Payload, Tool, VERIFIER_NAME};
 use crate::policy::AgentName;
@@ -32,9 +32,8 @@ const READ_ONLY: [&str; 16] = [
 /// Runs a subagent, whose own calls fire their own hooks.
 const INVOKE_AGENT: &str = "invoke_agent";
 
-/// Takes every other tool, so that one we have never heard of counts as one that writes.
 pub(super) fn matcher() -> String {
-    format!("^(?!({})$)", READ_ONLY.join("|"))
+    HookEvent::all_tools_but(&READ_ONLY)
 }
 
 pub(super) fn hook(payload: &Payload, environment: &Environment) -> Option<Hook> {
@@ -83,7 +82,6 @@ fn call(payload: &Payload) -> Option<Call> {
         }
         ("run_shell_command", _, Some(command)) => Call {
             in_background: input.get("is_background"),
-            output: payload.fields.object("tool_response").text("returnDisplay"),
             ..payload.call(Tool::Shell { command, folder: path("dir_path") })
         },
         _ => payload.call(Tool::Other),

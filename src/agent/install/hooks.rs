@@ -65,6 +65,11 @@ impl HookEvent {
     pub const fn with_exit_2(self) -> Self {
         Self { may_exit_2: true, ..self }
     }
+
+    /// A matcher under which a tool that we have never heard of counts as one that writes.
+    pub fn all_tools_but(read_only: &[&str]) -> String {
+        format!("^(?!({})$)", read_only.join("|"))
+    }
 }
 
 impl HookFile {

@@ -62,6 +62,15 @@ fn a_block_that_comes_back_as_a_prompt_refills_no_budget() {
 }
 
 #[test]
+fn a_humans_prompt_refills_it_even_if_it_starts_like_a_block() {
+    let client = StandIn::new(GEMINI, "budget.attempts = 1");
+    client.run(BREAK);
+    reason(&client.stop());
+    client.prompt("verify: the total must stay 100");
+    reason(&client.stop());
+}
+
+#[test]
 fn the_verifiers_answer_counts_unless_it_has_a_namesake() {
     let agent = json!({"tool_input": {"agent_name": "verifier"}});
     let said = json!({"last_assistant_message": "VERDICT: PASS", "agent_type": "verifier"});
@@ -115,6 +124,43 @@ fn an_agent_that_turns_its_hooks_off_is_blocked() {
         client.run(script);
         let done = client.stop();
         assert!(reason(&done).contains("weakens the gate"), "{script}: {done}");
+    }
+}
+
+#[test]
+fn settings_that_the_client_reloads_in_mid_call_are_that_calls_work() {
+    let client = StandIn::new(CLAUDE, "");
+    let call = json!({"tool_input": {"command": "./a"}, "tool_use_id": "a"});
+    client.fire("pre-tool-use-bash", &call).exits(0);
+    client.write(super::LOCAL, r#"{"disableAllHooks": true}"#);
+    let file = client.root.join(super::LOCAL);
+    let reload =
+        json!({"hook_event_name": "ConfigChange", "source": "local_settings", "file_path": file});
+    client.fire("stop", &reload).exits(2);
+    client.fire("post-tool-use-bash-failed", &call).exits(0);
+    client.stop().says("ERROR protect: .claude/settings.local.json").never_says("in doubt");
+}
+
+#[test]
+fn the_agents_own_run_counts_unless_its_shell_could_have_changed_the_result() {
+    let run = &format!("{} run", crate::project::BINARY.display());
+    for (total, variables, command, runs) in [
+        (100, "GIT_PAGER=cat PATH=$PATH:/absent:$PATH", "touch a; verify run", 1),
+        (100, "LC_ALL=C", "touch a; verify run", 2),
+        (100, "PATH=$PWD/tests:$PATH", "touch a; verify run", 2),
+        (100, "PATH=$PWD/tests:$PATH", run, 1),
+        (1, "", run, 1),
+        (1, "PATH=$PWD/tests:$PATH", run, 2),
+    ] {
+        let client = StandIn::new(CODEX, "checks.count.command = 'pwd >> ~/runs'");
+        client.run(&format!("echo {total} > total; echo more > notes"));
+        let call = json!({"tool_input": {"command": command}});
+        client.fire("pre-tool-use-bash", &call).exits(0);
+        client.sh(&format!("export CODEX_THREAD_ID=one {variables}; {command}"));
+        client.fire("post-tool-use-bash-failed", &call).exits(0);
+        client.stop().exits(0);
+        let in_project = client.read("../home/runs").matches(client.root.to_str().unwrap()).count();
+        assert_eq!(in_project, runs, "{total} {variables} {command}");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::stand_in::{CLAUDE, KINDS, StandIn};
+use super::stand_in::{CLAUDE, KINDS, StandIn, lines};
 use super::{POLICY, SETTINGS};
 use crate::project::Project;
 
@@ -74,10 +74,36 @@ fn codex_gets_no_key_that_would_void_its_file() {
     project.verify(&["gen", "codex"]).exits(2).says("only `hooks` and `description`");
 }
 
+const FIRST_RELEASE: &str = include_str!("payloads/claude/settings-0.1.0.json");
+
+#[test]
+fn the_first_releases_hooks_hold_a_turn_until_they_are_regenerated() {
+    let mut client = StandIn::new(
+        CLAUDE,
+        "ratchets.todo = { paths = ['notes'], regex = 'TODO', forbid = 'more', level = 'ask' }",
+    );
+    client
+        .write(SETTINGS, FIRST_RELEASE)
+        .sh("rm -r .claude/commands; git commit -qam old")
+        .exits(0);
+    client.lines = lines(FIRST_RELEASE);
+    client.fire("session-start", &json!({})).exits(0).says("gated by `verify`");
+    client.prompt("Do it.");
+
+    let edit = json!({"tool_name": "Edit", "tool_input": {"file_path": "tests/t.txt"}});
+    client.fire("pre-tool-use-bash", &edit).exits(2).says("is protected");
+    client.run("echo 1 > total");
+    client.stop().exits(2).says("ERROR unit");
+    client.run("echo 100 > total; echo TODO > notes");
+    client.stop().exits(2).says("REVIEW");
+    client.stop().exits(0).says("`verify accept` in a terminal").never_says("/verify-accept");
+    client.verify(&["doctor"]).exits(1).says("ok hooks").says("run `verify gen claude`");
+}
+
 #[test]
 fn the_first_releases_hooks_are_replaced_and_neither_is_a_weakening() {
     let client = StandIn::new(CLAUDE, "");
-    client.write(SETTINGS, include_str!("payloads/claude/settings-0.1.0.json"));
+    client.write(SETTINGS, FIRST_RELEASE);
     client.sh("git commit -qam old").exits(0);
     client.run("echo more > notes; echo >> .claude/settings.json");
     client.stop().says("OK verify");

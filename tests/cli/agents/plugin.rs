@@ -55,6 +55,21 @@ fn it_is_silent_beside_the_projects_hooks_and_where_nothing_is_wired() {
 }
 
 #[test]
+fn it_blocks_nothing_in_a_client_that_gives_it_no_folder_or_session() {
+    let client = StandIn::new(CLAUDE, "");
+    for line in lines(HOOKS).values() {
+        let done = client.finish(client.shell(line).env("CLAUDE_PLUGIN_ROOT", PLUGIN), b"{}");
+        assert_eq!(done.to_string(), "exit 0\n");
+    }
+}
+
+#[test]
+fn it_offers_the_typed_command_from_a_subfolder() {
+    let client = StandIn::new(CLAUDE, "budget.attempts = 0");
+    turn(&client, "tests", "echo two > tests/t.txt").exits(0).says("type /verify-accept");
+}
+
+#[test]
 fn it_has_the_generated_events_matchers_and_timeouts() {
     let without_commands = |mut hooks: Value| {
         for groups in hooks.as_object_mut().unwrap().values_mut() {

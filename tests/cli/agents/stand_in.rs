@@ -134,11 +134,14 @@ impl StandIn {
     }
 }
 
-/// The command of the last hook of each event in `settings`.
+/// The command of the last hook of each event in `settings`, with any arguments.
 pub fn lines(settings: &str) -> BTreeMap<String, String> {
     let settings: Value = serde_json::from_str(settings).unwrap();
     let line = |groups: &Value| {
-        groups.as_array().unwrap().last().unwrap()["hooks"][0]["command"].as_str().unwrap().into()
+        let hook = &groups.as_array().unwrap().last().unwrap()["hooks"][0];
+        let words =
+            [&hook["command"]].into_iter().chain(hook["args"].as_array().into_iter().flatten());
+        words.map(|word| word.as_str().unwrap()).collect::<Vec<_>>().join(" ")
     };
     let events = settings["hooks"].as_object().unwrap().iter();
     events.map(|(event, groups)| (event.clone(), line(groups))).collect()

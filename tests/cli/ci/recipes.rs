@@ -9,6 +9,8 @@ command = 'true'
 command = 'test ! -e bug'
 [protect]
 paths = ['baseline']
+[ratchets]
+todo = { paths = ['notes'], regex = 'TODO', forbid = 'more', level = 'ask' }
 ";
 
 /// A wired project on a branch, to which `change` was committed.
@@ -58,6 +60,15 @@ fn a_guarded_change_passes_only_once_accepted() {
         .exits(1)
         .says("<testsuite name=\"protect\"");
     run_job(&project, "", "verify", "BASE=main ACCEPTED=true").exits(0).says("OK verify");
+}
+
+#[test]
+fn a_question_fails_the_job_until_it_is_accepted() {
+    let project = branch("echo TODO > notes");
+    for (flag, job) in [("", "verify"), ("--matrix", "check")] {
+        run_job(&project, flag, job, "BASE=main ACCEPTED=false CHECK=first").exits(4).says("TODO");
+        run_job(&project, flag, job, "BASE=main ACCEPTED=true CHECK=first").exits(0);
+    }
 }
 
 #[test]
