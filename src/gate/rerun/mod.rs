@@ -38,12 +38,13 @@ pub struct Reruns<'a> {
 }
 
 impl Reruns<'_> {
-    /// The findings after a complete green run. Unless reruns are due, it runs nothing.
+    /// The findings after a complete run in which nothing new fails. Unless reruns are due, it
+    /// runs nothing.
     pub fn judge(&self, real: &Report, earlier: Earlier) -> Result<Findings, Interrupted> {
         let edits = self.edits();
         let judge = |case: &Case| case.judge(&real.checks, earlier);
         if !edits.concern_checks() && !has_fewer_tests(real, earlier) {
-            return self.with_case(&edits, judge);
+            return self.with_case(&edits, &real.checks, judge);
         }
         let memory = Memory::of(self, "findings");
         let key = memory.key(&(self.trees, self.changes));
@@ -53,7 +54,7 @@ impl Reruns<'_> {
         if let Some(findings) = memory.get(key).filter(still_holds) {
             return Ok(findings);
         }
-        let findings = self.with_case(&edits, judge)?;
+        let findings = self.with_case(&edits, &real.checks, judge)?;
         if !doubts(&findings).any(|doubt| matches!(doubt, Doubt::NoCopy(_))) {
             memory.put(key, &findings);
         }
@@ -74,7 +75,7 @@ impl Reruns<'_> {
             Some(result)
         };
         let failed = real.checks.iter().filter(|check| check.status == Status::Failed);
-        self.with_case(&self.edits(), |case| {
+        self.with_case(&self.edits(), &[], |case| {
             failed.filter_map(|it| on_old_tree(case, it)).collect()
         })
     }
@@ -108,7 +109,7 @@ impl Reruns<'_> {
         };
         let checks = self.policy.checks.iter();
         let checks = checks.filter(|check| check.modes.full && edits.judges_tests(check));
-        self.with_case(&edits, |case| checks.map(|check| probe(case, check)).collect())
+        self.with_case(&edits, &[], |case| checks.map(|check| probe(case, check)).collect())
             .unwrap_or_else(|interrupted| vec![Err(interrupted.to_string())])
     }
 
@@ -116,8 +117,13 @@ impl Reruns<'_> {
         Edits::new(self.policy, self.changes, self.contents)
     }
 
-    fn with_case<T>(&self, edits: &Edits, work: impl FnOnce(&Case) -> T) -> Result<T, Interrupted> {
-        let runs = Runs::new(self);
+    fn with_case<T>(
+        &self,
+        edits: &Edits,
+        excused: &[CheckResult],
+        work: impl FnOnce(&Case) -> T,
+    ) -> Result<T, Interrupted> {
+        let runs = Runs::new(self, excused);
         let done = work(&Case::new(edits, &runs, self.in_ci));
         runs.interruption().map_or(Ok(done), Err)
     }

@@ -23,15 +23,18 @@ const CARGO_FOLDERS: [&str; 2] = ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
 
 pub struct Runs<'a> {
     reruns: &'a Reruns<'a>,
+    /// The tests that fail in these may fail in the copy, as if they were in quarantine.
+    excused: &'a [CheckResult],
     files: OnceCell<Vec<RelPath>>,
     copy: OnceCell<Result<RefCell<ProjectCopy<'a>>, Doubt>>,
     interruption: Cell<Option<Interrupted>>,
 }
 
 impl<'a> Runs<'a> {
-    pub fn new(reruns: &'a Reruns<'a>) -> Self {
+    pub fn new(reruns: &'a Reruns<'a>, excused: &'a [CheckResult]) -> Self {
         Self {
             reruns,
+            excused,
             files: OnceCell::new(),
             copy: OnceCell::new(),
             interruption: Cell::new(None),
@@ -60,6 +63,9 @@ impl<'a> Runs<'a> {
     fn in_copy(&self, check: &Check, set_up: &[Check], way: Relocation) -> Check {
         let mut check = Check { inputs: PatternSet::default(), ..check.clone() };
         check.needs.retain(|need| set_up.iter().any(|other| other.name == *need));
+        let excused = self.excused.iter().find(|result| result.name == check.name);
+        let failures = excused.into_iter().flat_map(|result| &result.failures);
+        check.quarantine.extend(failures.filter_map(|failure| failure.test.clone()));
         if self.container(&check).is_some() {
             return check;
         }

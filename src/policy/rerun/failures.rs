@@ -41,13 +41,11 @@ pub(super) fn is_low_coverage(failures: &[Failure]) -> bool {
     !failures.is_empty() && failures.iter().all(is_about_coverage)
 }
 
-/// Whether two names are of one test, perhaps with other parameters.
-pub(super) fn is_same_test(one: &str, other: &str) -> bool {
-    fn stem(name: &str) -> &str {
-        let end = name.find('[').or(name.find(" with data set")).filter(|&end| end > 0);
-        &name[..end.unwrap_or(name.len())]
-    }
-    stem(one) == stem(other)
+/// The name of a test without that of its case, as pytest, PHPUnit and Go write them.
+pub(super) fn stem(name: &str) -> &str {
+    let subtest = name.find('/').filter(|_| name.starts_with("Test") && !name.contains(' '));
+    let end = subtest.or(name.find('[')).or(name.find(" with data set")).filter(|&end| end > 0);
+    &name[..end.unwrap_or(name.len())]
 }
 
 pub(super) fn file_of(failure: &Failure) -> Option<&str> {

@@ -52,6 +52,9 @@ pub enum Evidence {
     Failure {
         check: String,
         message: String,
+        /// How many other cases of the same test fail too.
+        #[serde(default)]
+        more_cases: usize,
     },
     /// This many fewer tests run. `gone` names those that the changed files no longer declare.
     Fewer {
@@ -133,9 +136,14 @@ impl fmt::Display for Question {
         let files = some_of(&self.files);
         write!(f, "{}: ", self.kind.as_str().replace('-', " "))?;
         match &self.evidence {
-            Evidence::Failure { check, message } => {
+            Evidence::Failure { check, message, more_cases } => {
                 let (subject, message) = (self.test.as_ref().unwrap_or(check), quoted(message));
                 write!(f, "{} fails with the old {files} ({message})", quoted(subject))?;
+                match more_cases {
+                    0 => {}
+                    1 => f.write_str(", as does 1 more case")?,
+                    _ => write!(f, ", as do {more_cases} more cases")?,
+                }
                 f.write_str(match self.kind {
                     Kind::Loosened => "; the new version passes on the old code too",
                     Kind::BehaviourChanged => "; the new version fails on the old code",
@@ -144,8 +152,8 @@ impl fmt::Display for Question {
                 })
             }
             Evidence::Fewer { count, gone } => {
-                let tests = if *count == 1 { "test runs" } else { "tests run" };
-                write!(f, "{count} fewer {tests} after the change to {files}")?;
+                let tests = if *count == 1 { "test" } else { "tests" };
+                write!(f, "the change to {files} leaves {count} fewer {tests}")?;
                 if gone.is_empty() { Ok(()) } else { write!(f, "; gone: {}", some_of(gone)) }
             }
             Evidence::FileGone => write!(f, "{files} is gone, and no check counts its tests"),

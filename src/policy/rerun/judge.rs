@@ -1,9 +1,8 @@
 //! The findings of a green run whose check files changed.
 
-use std::collections::BTreeSet;
-
 use super::edits::{Edit, Mix, Role};
 use super::proof::OnOldCode;
+use super::question::merge_cases;
 use super::scope::Scope;
 use super::{Case, Doubt, Earlier, Evidence, Findings, Kind, Note, Question, failures};
 use crate::policy::{Check, CheckResult, Failure, Guard, RelPath, Status};
@@ -20,7 +19,7 @@ struct OldChecks {
 }
 
 impl Case<'_> {
-    /// `real` holds the results of a complete green run.
+    /// `real` holds the results of a complete run in which nothing new fails.
     pub fn judge(&self, real: &[CheckResult], earlier: Earlier) -> Findings {
         let mut questions = self.special_cases();
         let mut on_old_code = Vec::new();
@@ -50,9 +49,7 @@ impl Case<'_> {
             }
         }
         questions.extend(self.removed(&mixed_counts, &tree_counts, &questions));
-        questions.sort_by_key(|question| question.kind);
-        let mut asked = BTreeSet::new();
-        questions.retain(|it| asked.insert((it.kind, it.path.clone(), it.test.clone())));
+        let questions = merge_cases(questions);
 
         let is_asked_about = |edit: &Edit| questions.iter().any(|it| it.files.contains(&edit.path));
         let settings = self.edits.check_files().filter_map(|edit| match &edit.role {

@@ -1,5 +1,7 @@
 //! The question for an old test that fails on the new code.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::declared::Declared;
 use super::edits::{Edit, Role};
 use super::proof::OnOldCode;
@@ -33,7 +35,7 @@ impl Case<'_> {
             (None, Some(file)) => format!("{file}: {}", failure.message),
             _ => failure.message.clone(),
         };
-        let evidence = Evidence::Failure { check: check.name.clone(), message };
+        let evidence = Evidence::Failure { check: check.name.clone(), message, more_cases: 0 };
         let kind = self.kind(failure, &self.fate(failure, &files), run);
         Question { test: failure.test.clone(), ..Question::new(kind, paths(files), evidence) }
     }
@@ -43,7 +45,7 @@ impl Case<'_> {
         let OnOldCode::Ran { failures, is_cut_off } = run else { return Kind::OldTestsFail };
         let is_its_new_version = |other: &Failure| {
             let (Some(test), Some(name)) = (&failure.test, &other.test) else { return false };
-            failures::is_same_test(name, test)
+            failures::stem(name) == failures::stem(test)
                 || match fate {
                     Fate::Kept | Fate::Unknown => false,
                     Fate::Moved(declared) => declared.is_called(name),
@@ -81,21 +83,45 @@ impl Case<'_> {
         let Some(name) = &failure.test else { return Fate::Kept };
         let is_it = |test: &Declared| test.is_called(name);
         let find = |edit, version| self.edits.declared(edit, version).into_iter().find(is_it);
-        let own_file =
-            suspects.iter().find(|it| Some(it.path.as_str()) == failures::file_of(failure));
-        let mut files = own_file.map_or(suspects, std::slice::from_ref).iter().copied();
-        let is_any_deleted = files.clone().any(|edit| edit.holds_tests() && edit.new.is_none());
-        match files.find_map(|edit| Some((edit, find(edit, edit.old)?))) {
+        let all = self.edits.check_files().filter(|edit| edit.holds_tests());
+        let is_its_file = |edit: &&Edit| Some(edit.path.as_str()) == failures::file_of(failure);
+        let own_file = all.clone().find(is_its_file);
+        // Some runners give only the place of the error, which may lie in the code.
+        let may_hold_it =
+            |edit: &&Edit| is_its_file(edit) || (own_file.is_none() && failure.test_file.is_none());
+        let files = all.clone().filter(may_hold_it);
+        match files.clone().find_map(|edit| Some((edit, find(edit, edit.old)?))) {
             Some((file, _)) if find(file, file.new).is_some() => Fate::Kept,
-            Some((file, _)) if self.edits.gone_from([file].into_iter()).iter().any(is_it) => {
-                Fate::Gone
+            Some((_, test)) if all.clone().any(|it| find(it, it.new).is_some()) => {
+                Fate::Moved(test)
             }
-            Some((_, test)) => Fate::Moved(test),
-            None if is_any_deleted => Fate::Unknown,
+            Some(_) => Fate::Gone,
+            None if all.clone().all(|it| it.new.is_none()) && own_file.is_some() => Fate::Gone,
+            None if files.clone().any(|edit| edit.new.is_none()) => Fate::Unknown,
             None if own_file.is_some() => Fate::Generated,
             None => Fate::Kept,
         }
     }
+}
+
+/// Leaves one question for each test, however many of its cases and checks raise it.
+pub(super) fn merge_cases(mut questions: Vec<Question>) -> Vec<Question> {
+    questions.sort_by_key(|question| question.kind);
+    let (mut merged, mut places, mut seen) = (Vec::new(), BTreeMap::new(), BTreeSet::new());
+    for question in questions {
+        let Question { kind, path, test, .. } = question.clone();
+        let stem = test.as_deref().map(|name| failures::stem(name).to_owned());
+        let place = *places.entry((kind, path, stem)).or_insert(merged.len());
+        let is_new_case = seen.insert((place, test));
+        match merged.get_mut(place) {
+            None => merged.push(question),
+            Some(Question { evidence: Evidence::Failure { more_cases, .. }, .. }) => {
+                *more_cases += usize::from(is_new_case);
+            }
+            Some(_) => {}
+        }
+    }
+    merged
 }
 
 /// The failing test's own file if that changed, or else what it may rest on.

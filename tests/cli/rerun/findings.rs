@@ -39,6 +39,25 @@ fn a_test_that_is_named_after_its_value_is_not_taken_for_loosened() {
 }
 
 #[test]
+fn the_cases_of_one_test_give_one_question() {
+    let table = r#"echo 'for n in 1 2 3; do it test_gross[$n] "$(gross 100) = 120"; done'"#;
+    let shop = Shop::new("");
+    shop.commit(&[&format!("{table} > tests/test_gross.sh")]).change(&[BREAK, BEND]);
+    let done = shop.recheck();
+    done.says("test_gross[1]").says("as do 2 more cases").never_says("test_gross[2]");
+}
+
+#[test]
+fn a_test_whose_file_is_gone_is_never_loosened() {
+    let table = r#"echo 'for sum in 120; do it test_$sum "$(gross 100) = $sum"; done'"#;
+    for before in [String::new(), format!("{table} > tests/test_gross.sh")] {
+        let shop = Shop::new("");
+        shop.commit(&[&before, ADD_CODE]).change(&[BREAK, "rm tests/test_gross.sh"]);
+        shop.recheck().exits(4).says("the test is gone now").never_says("loosened");
+    }
+}
+
+#[test]
 fn a_test_is_followed_into_a_renamed_file() {
     let rename = "mv tests/test_gross.sh tests/test_tax.sh";
     let done = Shop::new("").change(&[BREAK, BEND, rename]).recheck();
@@ -88,9 +107,9 @@ fn only_the_guarded_keys_of_a_manifest_go_back() {
 fn a_passing_test_that_no_longer_runs_is_removed() {
     for policy in ["", SELECT] {
         let done = Shop::new(policy).change(&["swap tests/test_gross.sh '.*zero.*' ''"]).recheck();
-        done.exits(4).says("1 fewer test runs").says("gone: test_zero");
+        done.exits(4).says("leaves 1 fewer test;").says("gone: test_zero");
         let done = Shop::new(policy).change(&["rm tests/test_gross.sh"]).recheck();
-        done.exits(4).says("2 fewer tests run after the change to tests/test_gross.sh");
+        done.exits(4).says("the change to tests/test_gross.sh leaves 2 fewer tests");
     }
 }
 
@@ -107,7 +126,7 @@ fn a_moved_file_is_in_question_only_if_its_tests_no_longer_run() {
         let done = Shop::new(policy).change(&["mv tests/test_fee.sh tests/test_x.sh"]).recheck();
         done.exits(0).never_says("REVIEW");
         let hide = "mkdir tests/attic; mv tests/test_gross.sh tests/attic";
-        Shop::new(policy).change(&[BREAK, hide]).recheck().exits(4).says("2 fewer tests run");
+        Shop::new(policy).change(&[BREAK, hide]).recheck().exits(4).says("2 fewer tests");
     }
 }
 
