@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from fixture import PATIENCE, Failure, Finished, Sandbox, execute
+from fixture import Failure, Finished, Sandbox, execute
 
 Json = dict[str, Any]
 
@@ -107,7 +107,7 @@ class Conversation:
     def shell(self, command: str) -> Finished:
         """Run a command as the agent's shell does."""
         env = self._env() | {"AI_AGENT": "claude-code_agent"}
-        return execute(["sh", "-ec", command], self.cwd, env)
+        return execute(["sh", "-ec", command], self.cwd, env, timeout=self._box.patience)
 
     def stop(self, extra: Json, payload: str | None) -> Answer:
         fields = {
@@ -217,10 +217,10 @@ class Conversation:
         else:
             argv = ["sh", "-c", hook["command"]]
         env = self._env() | {"CLAUDE_PROJECT_DIR": project, "AI_AGENT": "claude-code_harness"}
-        timeout = hook.get("timeout", DEFAULT_TIMEOUT)
-        done = execute(argv, self.cwd, env, feed=payload.encode(), timeout=min(timeout, PATIENCE))
-        if done.code is None and timeout > PATIENCE:
-            raise Failure(f"the {event} hook gave no answer in {PATIENCE:.0f} s")
+        timeout, patience = hook.get("timeout", DEFAULT_TIMEOUT), self._box.patience
+        done = execute(argv, self.cwd, env, feed=payload.encode(), timeout=min(timeout, patience))
+        if done.code is None and timeout > patience:
+            raise Failure(f"the {event} hook gave no answer in {patience:.0f} s")
         return done
 
 

@@ -12,10 +12,10 @@ import fixture
 from cases import HERE, Project, Step
 from fixture import GIT_CONFIG, Failure, Finished, execute
 
-PATIENCE = 180.0  # seconds for any one command
-
 
 class Sandbox(fixture.Sandbox):
+    patience = 180.0
+
     def __init__(self, root: Path, project: Project, verify: Path | None) -> None:
         self.tools = project
         self.root, self.project = root, root / "project"
@@ -51,7 +51,7 @@ class Sandbox(fixture.Sandbox):
         }
 
     def shell(self, command: str, **env: str) -> Finished:
-        return execute(["bash", "-c", command], self.project, self.env | env, timeout=PATIENCE)
+        return execute(["bash", "-c", command], self.project, self.env | env, timeout=self.patience)
 
     def as_human(self, command: str) -> Finished:
         """Run a command that must succeed, with a terminal on standard input."""
