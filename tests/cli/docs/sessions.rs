@@ -5,7 +5,7 @@
 //! - `<!-- $ SCRIPT -->` runs a script that may use `examples/demo/agent.sh`. A `text` block right
 //!   after it is what it must print.
 //!
-//! A line of `…` stands for any lines.
+//! A line of `…` stands for any lines, and `…` within a line for any text on it.
 
 use std::env;
 use std::path::Path;
@@ -35,7 +35,10 @@ fn copy_of(example: &str) -> Project {
 }
 
 fn fits(shown: &str, printed: &str) -> bool {
-    let line = |line| if line == "…" { "(?:.*\n)*".into() } else { regex::escape(line) + "\n" };
+    let line = |line| match line {
+        "…" => "(?:.*\n)*".into(),
+        _ => regex::escape(line).replace('…', ".*") + "\n",
+    };
     let lines: String = shown.lines().map(line).collect();
     Regex::new(&format!("^{lines}$")).unwrap().is_match(printed)
 }
@@ -90,8 +93,9 @@ fn every_session_prints_what_its_page_shows() {
 #[test]
 fn a_session_that_shows_something_else_is_noticed() {
     let text = "<!-- example: demo -->\n```console\n$ echo a\nb\n$ echo a; echo b\n…\nb\n$ false\n…\n```\n\
-                <!-- $ echo c -->\n```text\nd\n```\n";
-    assert_eq!(play(&Page { path: "page.md".into(), text: text.to_owned() }).len(), 3);
+                <!-- $ echo c -->\n```text\nd\n```\n\
+                ```console\n$ echo a b c\na … c\n$ echo a; echo c\na…c\n```\n";
+    assert_eq!(play(&Page { path: "page.md".into(), text: text.to_owned() }).len(), 4);
 }
 
 #[test]
