@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::changes::links::has_hard_links;
-use super::changes::{Edited, Witness, Writer, WriterKind, may_store};
+use super::changes::{Authorship, Edited, Writer, WriterKind, may_store};
 use super::project::Project;
 use super::{Conversation, Result, reach};
 use crate::platform::{Time, client_process};
@@ -96,7 +96,7 @@ impl Conversation<'_> {
             // A file outside the project, such as a tool's settings, may still bear on the checks.
             self.in_project(root, |it, project| {
                 it.enter(project);
-                project.log_mut().upsets += 1;
+                project.log_mut().environment_changes += 1;
                 Ok(())
             })?;
         }
@@ -134,7 +134,7 @@ impl Conversation<'_> {
                 if let Some(ended) = finish(it, project, call, paths)? {
                     began = Some(ended.began);
                 } else if let (Some(paths), Action::Plan(_)) = (paths, call.action) {
-                    note_files(project, paths, Some(&Witness::human()))?;
+                    note_files(project, paths, Some(&Authorship::human()))?;
                 } else if script_roots.contains(&root) || paths.is_some() {
                     arrive(it, project, call, began.unwrap_or(it.prompted_at()))?;
                 }
@@ -166,7 +166,8 @@ impl Conversation<'_> {
                     .log_mut()
                     .activity
                     .end(|writer| is_task(writer) && writer.id.as_deref() == id);
-                project.log_mut().upsets += u64::from(id.is_some() || call_id.is_some());
+                project.log_mut().environment_changes +=
+                    u64::from(id.is_some() || call_id.is_some());
                 it.read_inbox(project, false)
             })?;
         }
@@ -179,9 +180,9 @@ fn open_turn(conversation: &Conversation, project: &mut Project) -> Result<bool>
     conversation.enter(project);
     let is_formatter =
         |it: &Writer| it.kind == WriterKind::Formatter && it.session == conversation.id();
-    project.log_mut().activity.vouch_for(is_formatter);
+    project.log_mut().activity.confirm(is_formatter);
     let formatted = project.log().activity.writers().filter(|it| is_formatter(it));
-    let formatted: Vec<_> = formatted.flat_map(|it| it.paths.clone()).flatten().collect();
+    let formatted: Vec<_> = formatted.filter_map(|it| it.paths.clone()).flatten().collect();
     note_files(project, &formatted, None)?;
     project.log_mut().activity.end(is_formatter);
     let is_first = project.log().generation == 0;
@@ -208,7 +209,7 @@ fn begin_script(
     let log = project.log_mut();
     log.turn(conversation.id()).has_run_commands = true;
     log.calls += 1;
-    log.upsets += u64::from(!script.is_plain);
+    log.environment_changes += u64::from(!script.is_plain);
     log.activity.begin(writer);
     Ok(())
 }
@@ -250,7 +251,7 @@ fn writer(conversation: &Conversation, project: &Project, call: ToolCall, label:
     Writer { id: call.id.map(str::to_owned), by_subagent, by_verifier, ..writer }
 }
 
-/// Books what `call` wrote, if it began in this project, and returns its record.
+/// Records what `call` wrote, if it began in this project, and returns its record.
 fn finish(
     conversation: &Conversation,
     project: &mut Project,
@@ -274,7 +275,7 @@ fn finish(
     let is_it = |it: &Writer| {
         (it.kind, &it.session, &it.id, it.began) == (open.kind, &open.session, &open.id, open.began)
     };
-    project.log_mut().activity.vouch_for(is_it);
+    project.log_mut().activity.confirm(is_it);
     match &open.paths {
         Some(paths) => note_files(project, paths, None)?,
         None => {
@@ -300,7 +301,7 @@ fn finish(
     Ok(Some(open))
 }
 
-/// Books a call whose start no hook saw here, as when it went into another project.
+/// Records a call whose start no hook saw here, as when it went into another project.
 fn arrive(
     conversation: &Conversation,
     project: &mut Project,
@@ -324,18 +325,22 @@ fn arrive(
     Ok(())
 }
 
-/// Looks at these files alone, and keeps their contents. `witness` overrides the open calls.
-fn note_files(project: &mut Project, paths: &[RelPath], witness: Option<&Witness>) -> Result<()> {
+/// Looks at these files alone, and keeps their contents. `authorship` overrides the open calls.
+fn note_files(
+    project: &mut Project,
+    paths: &[RelPath],
+    authorship: Option<&Authorship>,
+) -> Result<()> {
     let root = project.root().to_owned();
     let blobs = BlobStore::new(&root, project.state.store().path("copies"));
     for path in paths.iter().filter(|_| project.log().generation > 0).cloned().collect::<Vec<_>>() {
         let is_own = project.log().policy_files.contains_key(&path) || path.is_outside();
         let seen = look_at(&path.under(&root), is_own)?;
-        let witness =
-            witness.cloned().unwrap_or_else(|| project.log().activity.witness(Some(&path)));
+        let authorship =
+            authorship.cloned().unwrap_or_else(|| project.log().activity.authorship(Some(&path)));
         // What the agent has just written is kept by the next look, if it is still there.
         if let Some((seen, Some(bytes))) = &seen
-            && witness.author != Author::Agent
+            && authorship.author != Author::Agent
             && !blobs.has_copy(seen.entry.id)
             && may_keep(project, &path)?
         {
@@ -349,7 +354,7 @@ fn note_files(project: &mut Project, paths: &[RelPath], witness: Option<&Witness
             path,
             version,
             changed_at,
-            witness,
+            authorship,
             missing_folders,
         });
     }

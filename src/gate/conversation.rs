@@ -263,7 +263,7 @@ impl<'a> Conversation<'a> {
         Ok(())
     }
 
-    /// Takes up what the agent's own commands left. `is_plain` vouches for their environment.
+    /// Takes up what the agent's own commands left. `is_plain` confirms their environment.
     pub(super) fn read_inbox(&mut self, project: &mut Project, is_plain: bool) -> Result<()> {
         for news in inbox::collect(project.root(), &self.id) {
             match news {

@@ -31,7 +31,7 @@ pub use guarded_run::RunOptions;
 pub use status::{Status, Summary};
 pub use stop::{Judged, Reminder, StopRequest, Stopped};
 pub use store::decisions::Logged;
-pub use store::{Ending, Flaky, Run, Standing, Verdict};
+pub use store::{Ending, Flaky, Run, Standing, VerifierVerdict};
 
 use crate::policy::guard::{Wiring, Wirings};
 use crate::policy::{POLICY_FILE, Phase};

@@ -1,12 +1,15 @@
 //! One project as the hooks and the commands see it: its state, its policy and the guard's findings.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 use std::rc::Rc;
 
 use super::Gate;
 use super::changes::{Observation, Seen, Turns, Writer, WriterKind, Written, links};
-use super::store::{Mark, Origin, Run, Runs, State, Tree, TurnLog, decisions, policy_key};
+use super::store::{
+    Mark, Origin, Questions, Run, Runs, State, Tree, TurnLog, decisions, policy_key,
+};
 use crate::config::{self, Invalid};
 use crate::platform::Time;
 use crate::policy::attribution::{Author, Decision};
@@ -35,7 +38,7 @@ impl Project {
     pub fn view(gate: &Gate, root: &Path, by_agent: bool) -> Self {
         let mut state = State::view(gate.store.worktree(root), root, &gate.wirings());
         if by_agent {
-            state.log_mut().activity.vouch_for(|writer| writer.kind == WriterKind::Call);
+            state.log_mut().activity.confirm(|writer| writer.kind == WriterKind::Call);
         }
         Self { state, lock_tests: gate.lock_tests }
     }
@@ -94,12 +97,23 @@ impl Project {
         findings
     }
 
+    /// The tests and settings that hold unapproved changes.
+    pub fn changed_check_files(&mut self) -> io::Result<BTreeSet<RelPath>> {
+        let (policy, phase) = (self.policy()?.unwrap_or_default(), self.phase());
+        let tracker = self.state.tracker();
+        Ok(tracker.with_rules(&policy, phase, |rules| {
+            let changed =
+                tracker.source_changes().filter(|(path, it)| rules.changes_check_file(path, it));
+            changed.map(|(path, _)| path.clone()).collect()
+        }))
+    }
+
     /// Whether a tool hook ran while `verify` could not be found.
     pub fn has_unseen_calls(&self) -> bool {
         Mark::of_unseen_calls(self.root()).exists()
     }
 
-    /// Looks at the whole tree, and books what differs.
+    /// Looks at the whole tree, and records what differs.
     pub fn look(&mut self) -> io::Result<()> {
         let phase = self.phase();
         let has_unseen_calls = self.has_unseen_calls();
@@ -121,7 +135,7 @@ impl Project {
         }
         log.activity.end(|writer| writer.kind == WriterKind::Unseen || writer.is_abandoned());
         if observation.last_removal.is_none() {
-            self.book(&observation)?;
+            self.record_decisions(&observation)?;
         }
         if self.log().has_unplaced_run && !self.state.is_view() {
             self.place_runs(&observation)?;
@@ -142,17 +156,18 @@ impl Project {
     }
 
     /// Gives each decision of a look to the turns that it concerns, and logs it.
-    fn book(&mut self, observation: &Observation) -> io::Result<()> {
+    fn record_decisions(&mut self, observation: &Observation) -> io::Result<()> {
         let policy = if observation.seen.is_empty() {
             Rc::default()
         } else {
             self.policy()?.unwrap_or_default()
         };
         let log = self.log_mut();
-        for Seen { path, decision, witness, shift, changed_at, is_ignored } in &observation.seen {
+        for Seen { path, decision, authorship, shift, changed_at, is_ignored } in &observation.seen
+        {
             let is_guarded = || policy.guard(path).is_some() || !policy.scope.permits(path);
             // The calls that went unseen have no conversation, so the next one takes them over.
-            for session in &witness.sessions {
+            for session in &authorship.sessions {
                 let turn = log.turn(session);
                 turn.is_orphan |= session.is_empty();
                 turn.shift = turn.shift.wrapping_add(*shift);
@@ -172,7 +187,7 @@ impl Project {
             }
             if *shift != 0
                 && !is_ignored
-                && (witness.by_verifier || log.changed_under_verifier.is_some())
+                && (authorship.by_verifier || log.changed_under_verifier.is_some())
             {
                 log.changed_under_verifier.get_or_insert_default().insert(path.clone());
             }
@@ -183,7 +198,7 @@ impl Project {
         if !self.state.is_view() {
             // A command that wrote an ignored file may spell out a secret.
             let logged = observation.seen.iter().map(|it| {
-                (&it.path, it.decision, if it.is_ignored { "" } else { &it.witness.label })
+                (&it.path, it.decision, if it.is_ignored { "" } else { &it.authorship.label })
             });
             decisions::append(self.state.store(), logged);
         }
@@ -193,7 +208,7 @@ impl Project {
     /// Ties each run that had no look of its own to this tree, if nobody has changed that since.
     fn place_runs(&mut self, observation: &Observation) -> io::Result<()> {
         let (by_human, by_agents): (Vec<_>, Vec<_>) =
-            observation.seen.iter().partition(|seen| seen.witness.author == Author::Human);
+            observation.seen.iter().partition(|seen| seen.authorship.author == Author::Human);
         let mut runs = Runs::read(self.state.store());
         let mut held = Vec::new();
         for run in runs.unplaced() {
@@ -246,7 +261,7 @@ impl Project {
             tracker.accept(paths);
         }
         if tracker.changes().is_empty() {
-            log.questions = Default::default();
+            log.questions = Questions::default();
         }
         if !self.state.is_view() {
             decisions::append(self.state.store(), paths.iter().map(|path| (path, decision, "")));

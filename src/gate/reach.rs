@@ -127,7 +127,7 @@ pub fn first_look(conversation: &Conversation, project: &mut Project) -> Result<
     siblings.iter().try_for_each(|sibling| inherit(conversation.gate(), project, sibling).map(drop))
 }
 
-/// Books a call that went into a project of which there is no snapshot: a commit stands in for one.
+/// Records a call that went into a project of which there is no snapshot: a commit stands in for one.
 pub fn catch_up(conversation: &Conversation, project: &mut Project, began: Time) -> Result<()> {
     first_look(conversation, project)?;
     let root = project.root().to_owned();

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::project::Project;
-use super::store::{Ending, Flaky, Origin, Run, Runs, Standing, Turn, Verdict};
+use super::store::{Ending, Flaky, Origin, Run, Runs, Standing, Turn, VerifierVerdict};
 use crate::platform::Time;
 use crate::policy::{Finding, Mode, Note, Outcome, Phase, Policy, Report};
 
@@ -25,7 +25,7 @@ pub struct Status {
     pub report: Report,
     pub lost: Option<String>,
     /// The verifier's verdict on this tree.
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<VerifierVerdict>,
     pub flaky: Vec<Flaky>,
     /// Each check and entry of its quarantine that has not failed for long, with its passes.
     pub recovered: Vec<(String, String, u32)>,
@@ -65,6 +65,7 @@ impl Status {
         let (runs, findings) =
             (Runs::read(project.state.store()), project.standing_findings(&policy));
         let (phase, policy_key) = (project.phase(), project.policy_key());
+        let has_check_files = project.changed_check_files().is_ok_and(|files| !files.is_empty());
         let (log, tracker) = project.state.parts();
         let tree = tracker.tree();
         let mut of_tree = runs.newest_first().filter(|run| run.is_of(tree, policy_key));
@@ -75,9 +76,6 @@ impl Status {
         let ending = log.last_turn.as_ref().filter(|ending| ending.tree == tree);
         let overriding =
             ending.filter(|it| it.overrides_runs && run.is_none_or(|run| run.finished <= it.at));
-        let has_check_files = tracker.with_rules(&policy, phase, |rules| {
-            tracker.source_changes().any(|(path, change)| rules.changes_check_file(path, change))
-        });
         let verdict = log.verdict.clone().filter(|verdict| verdict.tree == tree);
         // An agent's own run cannot stand in for the verifier.
         let lacks_verdict = run.is_some_and(|run| run.origin == Origin::Agent)

@@ -1,5 +1,6 @@
 //! Stop, from the top down: collect, check, decide, settle.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -162,7 +163,7 @@ fn collect(conversation: &mut Conversation, request: &StopRequest) -> Result<Col
     Ok((worked, reminders))
 }
 
-/// Books what has changed, and ends what no longer runs. Returns the changed projects inside this one.
+/// Records what has changed, and ends what no longer runs. Returns the changed projects inside this one.
 fn look(
     conversation: &mut Conversation,
     project: &mut Project,
@@ -189,7 +190,7 @@ fn look(
     project
         .log_mut()
         .activity
-        .vouch_for(|it| it.session == session && it.kind == WriterKind::Formatter);
+        .confirm(|it| it.session == session && it.kind == WriterKind::Formatter);
     if project.log().generation == 0 && project.has_unseen_calls() {
         reach::catch_up(conversation, project, Time::default())?;
     } else {
@@ -268,16 +269,9 @@ fn check(
             Err(error) => return Err(error),
         },
     }
+    add_turns_notes(session, project, &mut report)?;
     let phase = project.phase();
     let (log, tracker) = project.state.parts();
-    let turn = log.turn(session);
-    let discarded = tracker.newly_discarded(turn.has_run_commands);
-    report.notes.splice(0..0, FileNote::Discarded.on(discarded.iter().map(|(path, _)| path)));
-    report.notes.extend(FileNote::BroughtIn.on(&turn.brought_in));
-    report.notes.extend(FileNote::ByHuman.on(&turn.by_human));
-    report.notes.extend(
-        turn.notes.iter().filter(|note| !report.notes.contains(note)).cloned().collect::<Vec<_>>(),
-    );
     let excuses_old = phase == Phase::Open && !request.until_green;
     let found = match report.outcome() {
         Outcome::Red if excuses_old && report.has_only_old_failures() && log.lost.is_none() => {
@@ -293,6 +287,26 @@ fn check(
     };
     let (lost, tree, changes) = (log.lost.clone(), tracker.tree(), tracker.changes().clone());
     Ok(Judged { root: project.root().to_owned(), report, found, fault, lost, tree, changes })
+}
+
+/// Adds what the human should know of the turn as a whole.
+fn add_turns_notes(session: &str, project: &mut Project, report: &mut Report) -> Result<()> {
+    if report.has_only_old_failures() {
+        // A bent test may be why nothing new fails.
+        report.notes.extend(FileNote::Unjudged.on(&project.changed_check_files()?));
+    }
+    let (log, tracker) = project.state.parts();
+    let turn = log.turn(session);
+    let discarded = tracker.newly_discarded(turn.has_run_commands);
+    report.notes.splice(0..0, FileNote::Discarded.on(discarded.iter().map(|(path, _)| path)));
+    report.notes.extend(FileNote::BroughtIn.on(&turn.brought_in));
+    report.notes.extend(FileNote::ByHuman.on(&turn.by_human));
+    for note in &turn.notes {
+        if !report.notes.contains(note) {
+            report.notes.push(note.clone());
+        }
+    }
+    Ok(())
 }
 
 /// The report, and why it is no verdict, if so.
@@ -366,7 +380,7 @@ fn settle(
         .values_mut()
         .filter(|turn| turn.has_work())
         .for_each(|turn| turn.notes.extend(report.notes.iter().cloned()));
-    log.keep_notes(report.notes.iter().filter(|note| **note != Note::FullRunDue));
+    log.keep_notes(report.notes.iter().filter(|note| note.outlives_its_turn()));
     log.changed_under_verifier = None;
     log.last_turn = Some(Ending { at: Time::now(), tree: judged.tree, standing, overrides_runs });
     Ok(project.state.save_and_prune()?)
@@ -374,15 +388,14 @@ fn settle(
 
 /// Approves what was judged, and nothing that has changed since. `OK fast` approves no check file.
 fn approve(project: &mut Project, judged: &Judged) -> Result<()> {
-    let (policy, phase) = (project.policy()?.unwrap_or_default(), project.phase());
-    let tracker = project.state.tracker();
-    let paths = tracker.with_rules(&policy, phase, |rules| {
-        let is_judged = |(path, change): &(&RelPath, &Change)| {
-            judged.changes.get(*path).is_some_and(|it| it.current == change.current)
-                && (judged.report.mode == Mode::Full || !rules.changes_check_file(path, change))
-        };
-        tracker.changes().iter().filter(is_judged).map(|(path, _)| path.clone()).collect::<Vec<_>>()
-    });
+    let is_full = judged.report.mode == Mode::Full;
+    let left = if is_full { BTreeSet::new() } else { project.changed_check_files()? };
+    let is_judged = |(path, change): &(&RelPath, &Change)| {
+        judged.changes.get(*path).is_some_and(|it| it.current == change.current)
+            && !left.contains(*path)
+    };
+    let changes = project.state.tracker().changes().iter();
+    let paths: Vec<_> = changes.filter(is_judged).map(|(path, _)| path.clone()).collect();
     project.approve(&paths, Decision::Verified);
     Ok(())
 }

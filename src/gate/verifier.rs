@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::project::Project;
-use super::store::Verdict;
+use super::store::VerifierVerdict;
 use super::{Conversation, Result};
 use crate::policy::{AgentName, Fact, Finding, Note, Paths, Report, Verifier, VerifierFault};
 
@@ -31,8 +31,12 @@ impl Conversation<'_> {
                 passed && is_required && !tracker.changes().is_empty();
             let voided_by = Paths::of(&log.changed_under_verifier.take().unwrap_or_default());
             any_voided_by = any_voided_by.take().or_else(|| voided_by.clone());
-            log.verdict =
-                Some(Verdict { passed, gaps: gaps.to_owned(), voided_by, tree: tracker.tree() });
+            log.verdict = Some(VerifierVerdict {
+                passed,
+                gaps: gaps.to_owned(),
+                voided_by,
+                tree: tracker.tree(),
+            });
             Ok(())
         })?;
         Ok(any_voided_by)
@@ -68,14 +72,17 @@ pub(super) fn weigh(
         return;
     }
     let (log, tracker) = project.state.parts();
-    let fault =
-        match log.verdict.as_ref().filter(|it| [tree_before, tracker.tree()].contains(&it.tree)) {
-            Some(Verdict { voided_by: Some(paths), .. }) => VerifierFault::Void(paths.clone()),
-            Some(Verdict { passed: false, gaps, .. }) => VerifierFault::Failed(gaps.clone()),
-            Some(_) => return report.notes.push(Note::VerifierPassed),
-            None if verifier.required => VerifierFault::NoVerdict,
-            None => return,
-        };
+    let fault = match log
+        .verdict
+        .as_ref()
+        .filter(|it| [tree_before, tracker.tree()].contains(&it.tree))
+    {
+        Some(VerifierVerdict { voided_by: Some(paths), .. }) => VerifierFault::Void(paths.clone()),
+        Some(VerifierVerdict { passed: false, gaps, .. }) => VerifierFault::Failed(gaps.clone()),
+        Some(_) => return report.notes.push(Note::VerifierPassed),
+        None if verifier.required => VerifierFault::NoVerdict,
+        None => return,
+    };
     let finding = Finding::new(Fact::Verifier(fault));
     if verifier.required {
         report.violations.push(finding);

@@ -35,12 +35,21 @@ pub enum FileNote {
     OutputOutOfScope,
     OutOfScope,
     Accepted,
+    /// Check files that changed in a turn that ends red, so that no rerun has judged them.
+    Unjudged,
 }
 
 impl FileNote {
     /// The note on `paths`, if there are any.
     pub fn on<'a>(self, paths: impl IntoIterator<Item = &'a RelPath>) -> Option<Note> {
         Paths::of(paths).map(|paths| Note::Files(self, paths))
+    }
+}
+
+impl Note {
+    /// Whether it is still true after a later full run.
+    pub fn outlives_its_turn(&self) -> bool {
+        !matches!(self, Self::FullRunDue | Self::Files(FileNote::Unjudged, _))
     }
 }
 
@@ -67,6 +76,9 @@ impl fmt::Display for Note {
             }
             Self::Files(FileNote::OutOfScope, paths) => write!(f, "changed out of scope: {paths}"),
             Self::Files(FileNote::Accepted, paths) => write!(f, "accepted by a reviewer: {paths}"),
+            Self::Files(FileNote::Unjudged, paths) => {
+                write!(f, "tests or settings changed, and are judged once the checks pass: {paths}")
+            }
             Self::Finding(finding) => finding.fmt(f),
             Self::Rerun(note) => note.fmt(f),
             Self::RerunsLeftToStop => f.write_str(

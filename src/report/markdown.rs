@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{diff, text};
 use crate::engine::plain_line;
-use crate::gate::{Shown, Verdict};
+use crate::gate::{Shown, VerifierVerdict};
 use crate::policy::rerun::Note::{FailWithoutChange, PassWithoutChange};
 use crate::policy::{CheckResult, Finding, Note, RelPath, Report, Status};
 
@@ -18,7 +18,7 @@ pub fn render(
     title: &str,
     report: &Report,
     changes: &[Shown],
-    verdict: Option<&Verdict>,
+    verdict: Option<&VerifierVerdict>,
 ) -> String {
     let mut parts = vec![format!("### {}", escaped(title))];
     if !report.checks.is_empty() {
@@ -30,22 +30,22 @@ pub fn render(
     let proof = rest.notes.extract_if(.., |note| {
         matches!(note, Note::Rerun(FailWithoutChange { .. } | PassWithoutChange { .. }))
     });
-    parts.extend(section("Proof", list(proof.map(|note| note.to_string()))));
+    parts.extend(section("Proof", &list(proof.map(|note| note.to_string()))));
 
     let mut diffs =
         Diffs { left: changes.iter().map(|it| (&it.path, it)).collect(), room: DIFF_CHARACTERS };
-    parts.extend(section("Violations", diffs.with(&report.violations)));
-    parts.extend(section("Questions", diffs.with(&report.questions)));
+    parts.extend(section("Violations", &diffs.with(&report.violations)));
+    parts.extend(section("Questions", &diffs.with(&report.questions)));
     let noted =
         rest.notes.extract_if(.., |note| matches!(note, Note::Finding(it) if it.test().is_some()));
     let noted: Vec<_> = noted
         .filter_map(|note| if let Note::Finding(it) = note { Some(it) } else { None })
         .collect();
-    parts.extend(section("Changed behaviour", diffs.with(&noted)));
+    parts.extend(section("Changed behaviour", &diffs.with(&noted)));
 
     rest.notes.retain(|note| *note != Note::VerifierPassed);
-    parts.extend(section("Notes", list(text::notes(&rest).into_iter())));
-    parts.extend(section("Verifier", list(verdict.into_iter().map(describe))));
+    parts.extend(section("Notes", &list(text::notes(&rest).into_iter())));
+    parts.extend(section("Verifier", &list(verdict.into_iter().map(describe))));
     parts.join("\n\n") + "\n"
 }
 
@@ -63,13 +63,13 @@ fn row(report: &Report, check: &CheckResult) -> String {
     format!("| {} | {result} | {} |", escaped(&check.name), escaped(reason))
 }
 
-fn describe(verdict: &Verdict) -> String {
+fn describe(verdict: &VerifierVerdict) -> String {
     match verdict {
-        Verdict { voided_by: Some(paths), .. } => {
+        VerifierVerdict { voided_by: Some(paths), .. } => {
             format!("void, as {paths} changed while it worked")
         }
-        Verdict { passed: true, .. } => "PASS".to_owned(),
-        Verdict { gaps, .. } => format!("FAIL: {gaps}"),
+        VerifierVerdict { passed: true, .. } => "PASS".to_owned(),
+        VerifierVerdict { gaps, .. } => format!("FAIL: {gaps}"),
     }
 }
 
@@ -113,7 +113,7 @@ impl Diffs<'_> {
     }
 }
 
-fn section(title: &str, body: String) -> Option<String> {
+fn section(title: &str, body: &str) -> Option<String> {
     (!body.is_empty()).then(|| format!("#### {title}\n\n{body}"))
 }
 

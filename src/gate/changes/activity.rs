@@ -65,7 +65,7 @@ pub enum WriterKind {
 
 /// Who changed a path.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Witness {
+pub struct Authorship {
     pub author: Author,
     pub sessions: BTreeSet<String>,
     pub locks_tests: bool,
@@ -79,7 +79,7 @@ pub struct Edited {
     pub path: RelPath,
     pub version: Version,
     pub changed_at: Time,
-    pub witness: Witness,
+    pub authorship: Authorship,
     /// The folders above it that were not there.
     pub missing_folders: Vec<RelPath>,
 }
@@ -114,7 +114,7 @@ impl Writer {
     }
 }
 
-impl Witness {
+impl Authorship {
     pub fn human() -> Self {
         Self::of(&[])
     }
@@ -161,7 +161,7 @@ impl Activity {
     }
 
     /// Has the next look take these writers for the authors of what they can reach.
-    pub fn vouch_for(&mut self, which: impl Fn(&Writer) -> bool) {
+    pub fn confirm(&mut self, which: impl Fn(&Writer) -> bool) {
         for writer in self.writers.iter_mut().filter(|writer| which(writer)) {
             writer.is_certain = true;
             self.confirmed.append(&mut writer.seen);
@@ -179,7 +179,7 @@ impl Activity {
 
     /// Gives the writers and edits of one conversation to another.
     pub fn hand_over(&mut self, from: &str, to: &str) {
-        for sessions in self.edits.iter_mut().map(|edit| &mut edit.witness.sessions) {
+        for sessions in self.edits.iter_mut().map(|edit| &mut edit.authorship.sessions) {
             if sessions.remove(from) {
                 sessions.insert(to.to_owned());
             }
@@ -187,8 +187,10 @@ impl Activity {
     }
 
     /// Who wrote `path`, if it differs now. `None` asks of the tree as a whole.
-    pub fn witness(&self, path: Option<&RelPath>) -> Witness {
-        Witness::of(&self.writers.iter().filter(|writer| writer.reaches(path)).collect::<Vec<_>>())
+    pub fn authorship(&self, path: Option<&RelPath>) -> Authorship {
+        Authorship::of(
+            &self.writers.iter().filter(|writer| writer.reaches(path)).collect::<Vec<_>>(),
+        )
     }
 
     pub fn note_edit(&mut self, edit: Edited) {

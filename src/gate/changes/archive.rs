@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::history::Position;
 use super::outputs::Outputs;
-use super::position::Position;
 use super::version1;
 use crate::policy::attribution::Attribution;
 use crate::policy::{Permissions, RelPath, Version};

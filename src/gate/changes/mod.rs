@@ -1,15 +1,13 @@
 //! Who changed what in one worktree: observe, approve, undo.
 
 mod activity;
+mod approval;
 mod archive;
-mod arrivals;
-mod commits;
+mod history;
 pub mod links;
 mod look;
 mod outputs;
-mod position;
 mod scan;
-mod traceless;
 mod undo;
 pub mod version1;
 
@@ -18,7 +16,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use activity::{Activity, Edited, Witness, Writer, WriterKind};
+pub use activity::{Activity, Authorship, Edited, Writer, WriterKind};
 pub use look::{Observation, Seen};
 pub use scan::may_store;
 pub use undo::Undone;
@@ -106,7 +104,7 @@ impl Tracker {
         let policy = self.policy()?.unwrap_or_default();
         let edits = activity.take_edits();
         self.is_dirty |= activity.has_confirmed();
-        let is_human = activity.witness(None).sessions.is_empty();
+        let is_human = activity.authorship(None).sessions.is_empty();
         let scanner = Scanner {
             root: &self.root,
             archive: &mut self.archive,
@@ -131,12 +129,12 @@ impl Tracker {
             is_blocked: turns.is_blocked,
             observation: found.first_look,
         };
-        let mut observation = look.attribute(edits, found.differences)?;
+        let mut observation = look.attribute(edits, found.differences);
         if turns.phase == Phase::Open {
-            let witness = Rc::new(activity.witness(None));
+            let authorship = Rc::new(activity.authorship(None));
             let taken_back = self.archive.attribution.take_back();
             observation.seen.extend(
-                taken_back.iter().map(|path| Seen::of(path, Decision::TakenBack, &witness)),
+                taken_back.iter().map(|path| Seen::of(path, Decision::TakenBack, &authorship)),
             );
         }
         self.is_dirty |= found.is_news
@@ -292,82 +290,10 @@ impl Tracker {
         Ok(applies)
     }
 
-    /// Lets `update` amend each change.
-    pub fn amend(&mut self, update: impl Fn(&mut Change)) {
-        for path in self.changes().keys().cloned().collect::<Vec<_>>() {
-            self.archive.attribution.amend(&path, &update);
-            self.is_dirty = true;
-        }
-    }
-
-    /// The human locks the agents' verified work, which they can then no longer take back.
-    pub fn hand_over_own_work(&mut self) {
-        self.archive.attribution.hand_over(|_| true);
-        self.is_dirty = true;
-    }
-
-    /// Approves these changes on the human's word.
-    pub fn accept(&mut self, paths: &[RelPath]) {
-        paths.iter().for_each(|path| self.archive.attribution.approve(path));
-        self.policy = None;
-        self.tidy();
-    }
-
-    /// Approves these changes after a green run. `has_run_commands` says that git may hold some.
-    pub fn verify(&mut self, paths: &[RelPath], has_run_commands: bool) {
-        let now = Time::now().seconds();
-        for (path, entry) in self.newly_discarded(has_run_commands) {
-            self.archive.attribution.keep_discarded(&path, entry, now);
-        }
-        let head = self.archive.position.head.clone();
-        let may_be_committed = head != self.archive.position.settled;
-        for path in paths {
-            let is_committed =
-                may_be_committed && self.blobs.is_in_commit(&head, path, self.version(path));
-            self.archive.attribution.verify(path, is_committed);
-        }
-        self.archive.position.settled = head;
-        self.tidy();
-    }
-
-    /// The human's uncommitted contents that unapproved changes have put back as committed.
-    pub fn newly_discarded(&self, has_run_commands: bool) -> Vec<(RelPath, Entry)> {
-        let settled = &self.archive.position.settled;
-        if !has_run_commands || settled.is_empty() {
-            return Vec::new();
-        }
-        let moved: BTreeSet<_> =
-            self.changes().values().filter_map(|change| Some(change.current?.id)).collect();
-        let discarded = |(path, change): (&RelPath, &Change)| {
-            let entry = self.archive.attribution.before_agents(path)?;
-            let is_lost = !(change.is_doubtful || change.is_ignored || moved.contains(&entry.id))
-                && self.blobs.is_in_commit(settled, path, change.current)
-                && ![settled, &self.archive.position.head]
-                    .iter()
-                    .any(|it| self.blobs.is_in_commit(it, path, Some(entry)));
-            is_lost.then(|| (path.clone(), entry))
-        };
-        self.source_changes().filter_map(discarded).collect()
-    }
-
-    /// What earlier turns discarded of the human's.
-    pub fn discarded(&self) -> impl Iterator<Item = (&RelPath, Entry)> {
-        self.archive.attribution.discarded()
-    }
-
-    /// Makes each path hold its version. The next look books that. `cwd` is left standing.
+    /// Makes each path hold its version. The next look records that. `cwd` is left standing.
     pub fn undo(&self, targets: &BTreeMap<RelPath, Version>, cwd: &Path) -> io::Result<Undone> {
         let Self { root, store, archive, blobs, .. } = self;
         Undo { root, store, archive, blobs, cwd, undone: Undone::default() }.run(targets)
-    }
-
-    fn tidy(&mut self) {
-        let Archive { attribution, snapshot, folders, .. } = &mut self.archive;
-        attribution.forget_old(Time::now().seconds(), |path| snapshot.get(path));
-        if attribution.changes().is_empty() {
-            folders.clear();
-        }
-        self.is_dirty = true;
     }
 
     /// Deletes the stored contents that nothing needs. The archive must be saved first.

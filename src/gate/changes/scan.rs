@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::activity::{Edited, Witness};
+use super::activity::{Authorship, Edited};
 use super::archive::Archive;
 use super::links::guard_link_targets;
 use super::look::{Observation, Seen};
@@ -27,7 +27,7 @@ pub(super) struct Scanner<'a> {
     pub is_read_only: bool,
 }
 
-pub(super) struct Found {
+pub(super) struct Scanned {
     pub differences: Vec<Difference>,
     /// A first look has nothing to compare with, so it has only this to tell.
     pub first_look: Observation,
@@ -47,10 +47,12 @@ impl Scanner<'_> {
         edits: &[Edited],
         freeze_rules: bool,
         is_human: bool,
-    ) -> io::Result<Found> {
+    ) -> io::Result<Scanned> {
         let is_first = self.archive.snapshot.scanned_at().is_none();
         let edited: BTreeSet<_> = edits.iter().map(|edit| &edit.path).collect();
-        edited.iter().for_each(|path| self.archive.snapshot.relist_around(path));
+        for path in &edited {
+            self.archive.snapshot.relist_around(path);
+        }
         let wanted = self.archive.attribution.changes().keys().chain(edited).cloned().collect();
         let survey = Survey { reach: &Reach::of(&policy.protect), wanted: &wanted, freeze_rules };
         let scan = self.archive.snapshot.scan(self.root, survey)?;
@@ -75,7 +77,7 @@ impl Scanner<'_> {
             }
         }
         differences.extend(self.look_at_own_files()?);
-        Ok(Found { differences, first_look, is_news: scan.learned || is_first })
+        Ok(Scanned { differences, first_look, is_news: scan.learned || is_first })
     }
 
     fn look_at_own_files(&mut self) -> io::Result<Vec<Difference>> {
@@ -142,11 +144,11 @@ impl Scanner<'_> {
 
 fn first_look_at(mut files: Vec<Difference>, last_listing_change: Time) -> Observation {
     files.sort_unstable_by_key(|file| Reverse(file.changed_at));
-    let witness = Rc::new(Witness::human());
+    let authorship = Rc::new(Authorship::human());
     let seen = |file: &Difference| Seen {
         changed_at: file.changed_at,
         is_ignored: file.is_ignored,
-        ..Seen::of(&file.path, Decision::ByHuman, &witness)
+        ..Seen::of(&file.path, Decision::ByHuman, &authorship)
     };
     let seen = files.iter().take(NEWEST_FILES).map(seen).collect();
     Observation { seen, human_committed: false, last_removal: Some(last_listing_change) }

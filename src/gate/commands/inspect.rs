@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::gate::guarded_run::with_reruns;
 use crate::gate::project::Project;
+use crate::gate::rerun::Reruns;
 use crate::gate::store::{Runs, decisions};
 use crate::gate::{Error, Gate, Logged, Result, RunOptions, Status};
 use crate::policy::{Pattern, PatternSet, RelPath, Report};
@@ -85,7 +86,8 @@ impl Gate {
         view.look()?;
         let (policy, store) = (view.policy()??, view.state.store().clone());
         let request = options.request(root, &store, view.phase());
-        Ok(with_reruns(view.state.tracker(), &policy, options, &request, |reruns| reruns.probe()))
+        let probe = |reruns: &Reruns| reruns.probe();
+        Ok(with_reruns(view.state.tracker(), &policy, options, &request, probe))
     }
 
     /// The project after a look, which is saved unless an agent asks or the state is out of reach.

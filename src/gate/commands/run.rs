@@ -35,7 +35,7 @@ impl Gate {
             let _ = self.record_unguarded(
                 root,
                 &policy,
-                options.run_of(report.clone(), Origin::Human, started, &view),
+                options.begin_run(Origin::Human, started, view.log()).ended(report.clone()),
             );
             return Ok(Report { reader, ..report });
         }

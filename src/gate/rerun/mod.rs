@@ -63,16 +63,22 @@ impl Reruns<'_> {
 
     /// The results of the failed checks on the old tree, for those where that can be told soundly.
     ///
-    /// A result may be of the failing tests' files alone.
-    pub fn on_old_tree(&self, real: &Report) -> Result<Vec<CheckResult>, Interrupted> {
+    /// A result may be of the failing tests' files alone. Unless `may_run`, only earlier ones count.
+    pub fn on_old_tree(
+        &self,
+        real: &Report,
+        may_run: bool,
+    ) -> Result<Vec<CheckResult>, Interrupted> {
         let memory = Memory::of(self, "old-tree");
         let on_old_tree = |case: &Case, real: &CheckResult| {
             let check = self.policy.checks.iter().find(|check| check.name == real.name)?;
             let part = case.part_for_old_tree(check, real)?;
             let key = memory.key(&(self.trees.0, &part.name, &part.command));
-            let result = memory.get(key).or_else(|| case.on_old_tree(&part, real))?;
-            memory.put(key, &result);
-            Some(result)
+            memory.get(key).or_else(|| {
+                let result = may_run.then(|| case.on_old_tree(&part, real))??;
+                memory.put(key, &result);
+                Some(result)
+            })
         };
         let failed = real.checks.iter().filter(|check| check.status == Status::Failed);
         self.with_case(&self.edits(), &[], |case| {

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 pub use questions::Questions;
 pub use runs::{Flaky, Origin, Run, Runs, Standing, Tree};
-pub use turn_log::{Ending, Turn, TurnLog, Verdict, policy_key};
+pub use turn_log::{Ending, Turn, TurnLog, VerifierVerdict, policy_key};
 
 use super::changes::Tracker;
 use crate::platform::Time;
@@ -159,7 +159,9 @@ impl State {
             Mark::update(&self.root, &self.store, &self.saved, &self.log);
             self.saved = self.log.clone();
         }
-        outdated.iter().for_each(|file| _ = std::fs::remove_file(file));
+        for file in outdated {
+            let _ = std::fs::remove_file(file);
+        }
         Ok(())
     }
 

@@ -38,7 +38,7 @@ pub struct Run {
     pub no_container: bool,
     /// The turn log's counts when it began.
     pub calls: u64,
-    pub upsets: u64,
+    pub environment_changes: u64,
     /// The reruns have judged the check files, or none had changed.
     pub has_reruns: bool,
     /// What the checks and the verifier said. The guard is asked afresh.
@@ -106,6 +106,11 @@ impl Standing {
 }
 
 impl Run {
+    #[must_use]
+    pub fn ended(self, report: Report) -> Self {
+        Self { finished: Time::now(), standing: Standing::of_checks(&report), report, ..self }
+    }
+
     pub fn is_of(&self, tree: u128, policy: u64) -> bool {
         self.tree == Tree::Digest(tree) && self.policy.is_none_or(|own| own == policy)
     }

@@ -39,10 +39,10 @@ pub struct TurnLog {
     pub last_hook: Option<Time>,
     /// How many calls have begun, and how many of them could change what the checks run in.
     pub calls: u64,
-    pub upsets: u64,
+    pub environment_changes: u64,
     /// A run waits for the next look to say which tree it was of.
     pub has_unplaced_run: bool,
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<VerifierVerdict>,
     /// What has changed since the verifier began, while it is at work.
     pub changed_under_verifier: Option<BTreeSet<RelPath>>,
     pub questions: Questions,
@@ -78,7 +78,7 @@ pub struct Turn {
 
 /// The verifier's verdict, and the tree that it holds for.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Verdict {
+pub struct VerifierVerdict {
     pub passed: bool,
     /// What the verifier found, on one line.
     pub gaps: String,
@@ -154,7 +154,9 @@ impl TurnLog {
 
     /// Gives `session` the turns of conversations that ended, and its own if it has resumed.
     pub fn adopt_orphans(&mut self, session: &str) {
-        let orphans: Vec<_> = self.turns.extract_if(.., |_, turn| turn.is_orphan).collect();
+        let (orphans, open) =
+            std::mem::take(&mut self.turns).into_iter().partition(|(_, turn)| turn.is_orphan);
+        self.turns = open;
         for (former, mut orphan) in orphans {
             self.activity.hand_over(&former, session);
             let turn = self.turn(session);

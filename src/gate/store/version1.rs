@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::{Ending, Origin, Run, Runs, Standing, Tree, Turn, TurnLog, Verdict, runs};
+use super::{Ending, Origin, Run, Runs, Standing, Tree, Turn, TurnLog, VerifierVerdict, runs};
 use crate::gate::changes::{Activity, Writer, WriterKind, version1};
 use crate::platform::Time;
 use crate::policy::{
@@ -102,7 +102,7 @@ pub fn turn_log(store: &Store) -> Result<Option<TurnLog>, Unreadable> {
     };
     let verdict = |Review { passed, gaps, voided_by, digest }| {
         let voided_by = voided_by.and_then(|paths| Paths::of([&RelPath::new(&paths)]));
-        Verdict { passed, gaps, voided_by, tree: digest }
+        VerifierVerdict { passed, gaps, voided_by, tree: digest }
     };
     let ending = |it: &OldEnding| Ending {
         at: it.at,
@@ -211,7 +211,7 @@ impl OldRun {
             environment: 0,
             no_container: false,
             calls: 0,
-            upsets: 0,
+            environment_changes: 0,
             has_reruns: true,
             standing: self.standing,
             report: Report::new(mode, self.troubles.into_iter().map(check).collect()),

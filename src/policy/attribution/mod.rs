@@ -1,13 +1,13 @@
 //! Whose change it is: which of a tree's contents are approved, and which wait for a verdict.
 
-mod written;
+mod remembered;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Change, Changes, ContentId, Entry, RelPath, Version};
-use written::Written;
+use remembered::Remembered;
 
 /// How long content that is no longer in the tree is remembered, in seconds.
 const MEMORY: i64 = 30 * 24 * 60 * 60;
@@ -66,7 +66,7 @@ pub enum Decision {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Attribution {
     changes: Changes,
-    written: Written,
+    remembered: Remembered,
     /// The agents' verified work that nobody has committed or touched: before it, and after.
     own_work: BTreeMap<RelPath, (Version, Version)>,
     /// The human's uncommitted work that an agent threw away, and when.
@@ -89,12 +89,12 @@ impl Attribution {
 
     /// Whether a change by the human or by git could bring unapproved content back.
     pub fn remembers_any(&self) -> bool {
-        !self.written.is_empty()
+        !self.remembered.is_empty()
     }
 
     /// Whether an agent wrote `version` there, and nobody has approved it.
     pub fn is_agents(&self, path: &RelPath, version: Version, git: &Circumstances) -> bool {
-        self.written.find(path, version, git).is_some()
+        self.remembered.find(path, version, git).is_some()
     }
 
     pub fn observe(&mut self, step: Step, when: &Circumstances) -> Decision {
@@ -102,13 +102,15 @@ impl Attribution {
         if when.author == Author::Human {
             let had_change = self.changes.remove(&path).is_some();
             self.own_work.remove(&path);
-            let returned =
-                self.written.find(&path, after, when).filter(|_| after.is_some() || when.git_moved);
+            let returned = self
+                .remembered
+                .find(&path, after, when)
+                .filter(|_| after.is_some() || when.git_moved);
             let returned = returned.cloned();
-            self.written.set_aside(&path, when);
+            self.remembered.set_aside(&path, when);
             return match returned {
                 Some(change) => {
-                    self.written.add(&path, &change, when.head, when.now);
+                    self.remembered.add(&path, &change, when.head, when.now);
                     self.changes.insert(path, change);
                     Decision::Returned
                 }
@@ -127,16 +129,16 @@ impl Attribution {
         }
         if change.is_undone() {
             self.changes.remove(&path);
-            self.written.set_aside(&path, when);
+            self.remembered.set_aside(&path, when);
             return Decision::Undone;
         }
-        self.written.add(&path, change, when.head, when.now);
+        self.remembered.add(&path, change, when.head, when.now);
         if when.author == Author::Agent { Decision::ByAgent } else { Decision::InDoubt }
     }
 
     /// Takes over a change that was seen elsewhere, such as in another worktree.
     pub fn adopt(&mut self, path: RelPath, change: Change, now: i64) {
-        self.written.add(&path, &change, "", now);
+        self.remembered.add(&path, &change, "", now);
         self.changes.insert(path, change);
     }
 
@@ -149,7 +151,7 @@ impl Attribution {
         when: &Circumstances,
     ) {
         let change = Change { approved, current: written, ..Change::default() };
-        self.written.add_aside(path, &change, when.head, when.now);
+        self.remembered.add_aside(path, &change, when.head, when.now);
     }
 
     /// Makes `approved` what the agent's work on `path` starts from, since git brought it in.
@@ -163,7 +165,7 @@ impl Attribution {
         self.own_work.remove(path);
         if approved == current {
             self.changes.remove(path);
-            self.written.forget(path, current);
+            self.remembered.forget(path, current);
         } else {
             let change = self.changes.entry(path.clone()).or_default();
             *change = Change { approved, current, other_side, locked: None, ..change.clone() };
@@ -184,7 +186,7 @@ impl Attribution {
     pub fn approve(&mut self, path: &RelPath) {
         self.own_work.remove(path);
         if let Some(change) = self.changes.remove(path) {
-            self.written.approve(path, change.current);
+            self.remembered.approve(path, change.current);
         }
     }
 
@@ -208,7 +210,9 @@ impl Attribution {
             return Vec::new();
         }
         let paths: Vec<_> = self.own_work.keys().cloned().collect();
-        paths.iter().for_each(|path| self.approve(path));
+        for path in &paths {
+            self.approve(path);
+        }
         paths
     }
 
@@ -237,14 +241,14 @@ impl Attribution {
 
     /// Forgets what has been out of the tree for a month, and discarded work that is back.
     pub fn forget_old(&mut self, now: i64, version: impl Fn(&RelPath) -> Version) {
-        self.written.forget_before(now - MEMORY);
+        self.remembered.forget_before(now - MEMORY);
         self.discarded
             .retain(|path, (entry, at)| *at > now - MEMORY && version(path) != Some(*entry));
     }
 
     /// The earlier contents that a restore or a rule may need.
     pub fn needed_contents(&self) -> impl Iterator<Item = ContentId> {
-        let changes = self.changes.values().chain(self.written.changes());
+        let changes = self.changes.values().chain(self.remembered.changes());
         let of_changes = changes.flat_map(|it| [it.approved, it.locked.flatten(), it.other_side]);
         let of_own_work = self.own_work.values().map(|(before, _)| *before);
         let discarded = self.discarded.values().map(|(entry, _)| *entry);

@@ -24,7 +24,9 @@ pub(super) fn finding(ratchet: &Ratchet, rules: &Rules, changes: &Changes) -> Op
         match moves_in(ratchet, rules, path, change) {
             Ok(own) => {
                 culprits.extend((own.values().sum::<i64>() > 0).then_some(path));
-                own.into_iter().for_each(|(text, by)| *moves.entry(text).or_default() += by);
+                for (text, by) in own {
+                    *moves.entry(text).or_default() += by;
+                }
             }
             Err(cause) => return Some(Finding::at(path, Fact::Uncounted { name, cause })),
         }
@@ -60,7 +62,9 @@ fn moves_in(
     }
     let mut moves = Moves::new();
     for (found, sign) in [(before, -wrong_way), (matches(change.current)?, wrong_way)] {
-        found.into_iter().for_each(|text| *moves.entry(text).or_default() += sign);
+        for text in found {
+            *moves.entry(text).or_default() += sign;
+        }
     }
     Ok(moves)
 }

@@ -27,7 +27,7 @@ const PICKS: [&str; 3] =
 const STASHES: usize = 10;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Position {
+pub struct Position {
     stamp: u64,
     pub merge_stamp: u64,
     pub sparse_stamp: u64,

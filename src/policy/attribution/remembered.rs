@@ -10,7 +10,7 @@ use crate::policy::{Change, RelPath, Version};
 const MOST_PER_PATH: usize = 32;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Written(BTreeMap<RelPath, Vec<Content>>);
+pub(super) struct Remembered(BTreeMap<RelPath, Vec<Content>>);
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Content {
@@ -24,7 +24,7 @@ struct Content {
     is_set_aside: bool,
 }
 
-impl Written {
+impl Remembered {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

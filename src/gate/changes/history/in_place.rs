@@ -4,27 +4,27 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::Steps;
 use super::arrivals::merge;
 use super::commits::Commits;
 use super::position::Position;
 use crate::policy::{Changes, ContentId, Entry, EntryKind, RelPath, Version};
 use crate::tree::BlobStore;
-use crate::tree::git::{self, Commit, Delta};
+use crate::tree::git::{self, Commit, Delta, Repository};
 
-pub(super) struct Traceless<'a> {
+pub(super) struct InPlace<'a> {
     pub root: &'a Path,
     pub old: &'a Position,
     pub new: &'a Position,
     pub commits: &'a Commits<'a>,
     pub blobs: &'a BlobStore,
     pub changes: &'a Changes,
-    /// The paths that differ in this look.
-    pub differing: &'a BTreeSet<RelPath>,
+    pub steps: &'a Steps,
     /// Whether an agent had written this content before this look.
     pub was_agents: &'a dyn Fn(&RelPath, Version) -> bool,
 }
 
-impl Traceless<'_> {
+impl InPlace<'_> {
     /// The paths that a stash of the human's explains.
     pub fn popped(&self) -> Vec<RelPath> {
         if self.old.stashes.is_empty() || self.old.index_stamp == self.new.index_stamp {
@@ -61,7 +61,7 @@ impl Traceless<'_> {
     /// Each of `commits`, oldest first, counts only if all of its files have changed in the tree.
     fn explained_by(&self, commits: &[Vec<Delta>]) -> Vec<RelPath> {
         let is_applied =
-            |files: &&Vec<Delta>| files.iter().all(|it| self.differing.contains(&it.path));
+            |files: &&Vec<Delta>| files.iter().all(|it| self.steps.contains_key(&it.path));
         let mut merged: BTreeMap<&RelPath, Version> = BTreeMap::new();
         let mut explained = Vec::new();
         for delta in commits.iter().filter(is_applied).flatten() {
@@ -84,8 +84,7 @@ impl Traceless<'_> {
     /// The files of the submodules that stand at the commit which `head` records for them.
     pub fn updated_submodules(&self, submodules: &[RelPath], head: &str) -> Vec<RelPath> {
         let explained_in = |folder: &RelPath| {
-            let mut inside =
-                self.differing.iter().filter(|path| path.starts_with(folder)).peekable();
+            let mut inside = self.steps.keys().filter(|path| path.starts_with(folder)).peekable();
             inside.peek()?;
             let recorded = git::recorded_commit(self.root, head, folder)?;
             let pointer = Entry::new(EntryKind::Link, ContentId::from_hex(&recorded)?);
@@ -103,8 +102,20 @@ impl Traceless<'_> {
         submodules.iter().filter_map(explained_in).flatten().collect()
     }
 
+    /// The presets above the project's folder that came with `head`. Git lists no change there.
+    pub fn above_project(&self, head: &str) -> Vec<RelPath> {
+        let came = |(path, (_, after)): &(&RelPath, &(Version, Version))| {
+            path.is_outside()
+                && head != self.old.head
+                && !(self.was_agents)(path, *after)
+                && self.blobs.is_in_commit(head, path, *after)
+        };
+        self.steps.iter().filter(came).map(|(path, _)| path.clone()).collect()
+    }
+
     /// The files that a sparse checkout leaves out, or has taken in again.
-    pub fn sparse(&self, is_sparse: bool) -> Vec<RelPath> {
+    pub fn sparse(&self, repository: &Repository) -> Vec<RelPath> {
+        let is_sparse = repository.written_at("info/sparse-checkout").is_some();
         if !is_sparse || !self.new.has_moved_from(self.old) {
             return Vec::new();
         }

@@ -57,7 +57,8 @@ impl Arrivals<'_> {
                 commit.parents.contains(&from) || Some(&commit.parents) == parents.as_ref();
             if commit.id == from {
                 continue;
-            } else if is_on_top && self.is_news_of_agents(&commit) {
+            }
+            if is_on_top && self.is_news_of_agents(&commit) {
                 self.made(&from, &commit);
             } else {
                 self.switched(&from, &commit.id);
@@ -79,14 +80,13 @@ impl Arrivals<'_> {
         let mut log = git::reflog(self.root, "HEAD", MOST_MOVES);
         let is_start =
             |it: &Commit| it.id == self.old.head && it.reflog_entry == self.old.reflog_entry;
-        match log.iter().rposition(is_start).filter(|_| log[0].id == self.new.head) {
-            Some(start) => log.truncate(start),
+        if let Some(start) = log.iter().rposition(is_start).filter(|_| log[0].id == self.new.head) {
+            log.truncate(start);
+        } else {
             // With no reflog, the agent's own commits are the only stops that are known.
-            None => {
-                log = git::commits(self.root, &["--first-parent", MOST_COMMITS, &self.new.head]);
-                let own = log.iter().take_while(|commit| self.is_news_of_agents(commit)).count();
-                log.truncate(own + 1);
-            }
+            log = git::commits(self.root, &["--first-parent", MOST_COMMITS, &self.new.head]);
+            let own = log.iter().take_while(|commit| self.is_news_of_agents(commit)).count();
+            log.truncate(own + 1);
         }
         log.reverse();
         log
@@ -162,7 +162,7 @@ impl Arrivals<'_> {
         if !moves_branch_back {
             for path in self.bring(from, to, |_| true) {
                 self.found.entry(path).and_modify(|arrival| {
-                    arrival.by_leaving = has_left || new.branch != old.branch
+                    arrival.by_leaving = has_left || new.branch != old.branch;
                 });
             }
         }

@@ -1,0 +1,84 @@
+//! Approving changes, and keeping what they discarded of the human's.
+
+use std::collections::BTreeSet;
+
+use super::Tracker;
+use super::archive::Archive;
+use crate::platform::Time;
+use crate::policy::{Change, Entry, RelPath};
+
+impl Tracker {
+    /// Lets `update` amend each change.
+    pub fn amend(&mut self, update: impl Fn(&mut Change)) {
+        for path in self.changes().keys().cloned().collect::<Vec<_>>() {
+            self.archive.attribution.amend(&path, &update);
+            self.is_dirty = true;
+        }
+    }
+
+    /// The human locks the agents' verified work, which they can then no longer take back.
+    pub fn hand_over_own_work(&mut self) {
+        self.archive.attribution.hand_over(|_| true);
+        self.is_dirty = true;
+    }
+
+    /// Approves these changes on the human's word.
+    pub fn accept(&mut self, paths: &[RelPath]) {
+        for path in paths {
+            self.archive.attribution.approve(path);
+        }
+        self.policy = None;
+        self.tidy();
+    }
+
+    /// Approves these changes after a green run. `has_run_commands` says that git may hold some.
+    pub fn verify(&mut self, paths: &[RelPath], has_run_commands: bool) {
+        let now = Time::now().seconds();
+        for (path, entry) in self.newly_discarded(has_run_commands) {
+            self.archive.attribution.keep_discarded(&path, entry, now);
+        }
+        let head = self.archive.position.head.clone();
+        let may_be_committed = head != self.archive.position.settled;
+        for path in paths {
+            let is_committed =
+                may_be_committed && self.blobs.is_in_commit(&head, path, self.version(path));
+            self.archive.attribution.verify(path, is_committed);
+        }
+        self.archive.position.settled = head;
+        self.tidy();
+    }
+
+    /// The human's uncommitted contents that unapproved changes have put back as committed.
+    pub fn newly_discarded(&self, has_run_commands: bool) -> Vec<(RelPath, Entry)> {
+        let settled = &self.archive.position.settled;
+        if !has_run_commands || settled.is_empty() {
+            return Vec::new();
+        }
+        let moved: BTreeSet<_> =
+            self.changes().values().filter_map(|change| Some(change.current?.id)).collect();
+        let discarded = |(path, change): (&RelPath, &Change)| {
+            let entry = self.archive.attribution.before_agents(path)?;
+            let is_lost = !(change.is_doubtful || change.is_ignored || moved.contains(&entry.id))
+                && self.blobs.is_in_commit(settled, path, change.current)
+                && ![settled, &self.archive.position.head]
+                    .iter()
+                    .any(|it| self.blobs.is_in_commit(it, path, Some(entry)));
+            is_lost.then(|| (path.clone(), entry))
+        };
+        self.source_changes().filter_map(discarded).collect()
+    }
+
+    /// What earlier turns discarded of the human's.
+    pub fn discarded(&self) -> impl Iterator<Item = (&RelPath, Entry)> {
+        self.archive.attribution.discarded()
+    }
+
+    fn tidy(&mut self) {
+        let Archive { attribution, snapshot, folders, .. } = &mut self.archive;
+        attribution.forget_old(Time::now().seconds(), |path| snapshot.get(path));
+        if attribution.changes().is_empty() {
+            folders.clear();
+        }
+        self.is_dirty = true;
+    }
+}

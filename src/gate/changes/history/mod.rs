@@ -1,0 +1,207 @@
+//! The part of a look that concerns git: the human's commits, and what came from others' commits.
+
+mod arrivals;
+mod commits;
+mod in_place;
+mod position;
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+pub(super) use position::Position;
+
+use super::activity::{Authorship, WriterKind};
+use super::archive::Archive;
+use super::look::Look;
+use crate::platform::Time;
+use crate::policy::attribution::{Author, Circumstances, Decision};
+use crate::policy::{Entry, RelPath, Version};
+use crate::tree::Difference;
+use crate::tree::git::{self, Repository};
+use arrivals::{Arrival, Arrivals, MOST_COMMITS};
+use commits::Commits;
+use in_place::InPlace;
+
+/// What each differing path held before the look, and holds now.
+type Steps = BTreeMap<RelPath, (Version, Version)>;
+
+impl Look<'_> {
+    /// A commit makes verified work the human's. Their own commit approves what they were told of.
+    pub(super) fn take_up_humans_commits(
+        &mut self,
+        repository: &Repository,
+        old: &Position,
+        new: &Position,
+        author: Author,
+    ) {
+        let attribution = &mut self.archive.attribution;
+        if attribution.has_own_work() {
+            let committed =
+                git::changed_between(self.root, &old.head, &new.head).unwrap_or_default();
+            let committed: BTreeSet<_> = committed.into_iter().map(|delta| delta.path).collect();
+            attribution.hand_over(|path| committed.contains(path));
+        }
+        if author == Author::Agent
+            || self.activity.writers().any(|it| it.kind == WriterKind::Unseen)
+        {
+            return;
+        }
+        let commits = Commits::new(self.root, repository, self.activity.command_times());
+        let since = self.activity.looked_at().seconds();
+        for commit in
+            git::commits_with_files(self.root, &[MOST_COMMITS, &new.head, "--not", &old.head])
+        {
+            if commits.is_agents(&commit) || self.archive.known_commits.contains(&commit.id) {
+                continue;
+            }
+            self.observation.human_committed |=
+                commit.committed_at >= since && commits.has_our_address(&commit);
+            for delta in &commit.files {
+                let is_approved =
+                    self.archive.attribution.changes().get(&delta.path).is_some_and(|change| {
+                        change.told_at.is_some_and(|told_at| told_at <= commit.committed_at)
+                            && self.blobs.are_alike(&delta.path, delta.after, change.current)
+                    });
+                if is_approved {
+                    self.archive.attribution.approve(&delta.path);
+                    self.record(&delta.path, Decision::Committed, &Rc::new(Authorship::human()));
+                }
+            }
+        }
+    }
+
+    /// Records the differences of a time in which an agent could have had git move.
+    pub(super) fn follow_git(
+        &mut self,
+        repository: &Repository,
+        old: &Position,
+        new: &Position,
+        differences: Vec<Difference>,
+        when: &Circumstances,
+    ) {
+        let (root, blobs) = (self.root, self.blobs);
+        let mut times = self.activity.command_times();
+        if when.author == Author::Doubtful {
+            times.push((self.activity.looked_at(), Time::now()));
+        }
+        let commits = Commits::new(root, repository, times);
+        let differing = differences.iter().filter(|it| it.before != it.after);
+        let steps: Steps = differing.map(|it| (it.path.clone(), (it.before, it.after))).collect();
+
+        // The files that hold an agent's earlier content again. Once recorded, all would seem to.
+        let mut returned: BTreeSet<_> = steps.keys().cloned().collect();
+        returned.retain(|path| self.archive.attribution.is_agents(path, steps[path].1, when));
+        let (mut arrivals, head) = self.arrivals(old, new, &commits, &steps, when);
+        self.observe_all(differences, &Circumstances { head: &head, ..*when });
+        if steps.is_empty() && arrivals.is_empty() {
+            return;
+        }
+
+        let submodules = git::submodules(root);
+        if !when.locks_tests {
+            arrivals.retain(|path, _| !submodules.iter().any(|it| path.starts_with(it)));
+            self.bring(arrivals);
+        }
+        let attribution = &self.archive.attribution;
+        let was_agents = &|path: &RelPath, version: Version| match steps.get(path) {
+            Some(step) if step.1 == version => returned.contains(path),
+            _ => attribution.is_agents(path, version, when),
+        };
+        let changes = attribution.changes();
+        let in_place = InPlace {
+            root,
+            old,
+            new,
+            commits: &commits,
+            blobs,
+            changes,
+            steps: &steps,
+            was_agents,
+        };
+        let mut explained = in_place.popped();
+        if !when.locks_tests {
+            explained.extend(in_place.squashed());
+            explained.extend(in_place.updated_submodules(&submodules, &head));
+            explained.extend(in_place.sparse(repository));
+            explained.extend(in_place.above_project(&head));
+        }
+        let as_it_is = |path: RelPath| {
+            (path.clone(), Arrival { version: self.archive.version(&path), ..Arrival::default() })
+        };
+        let explained = explained.into_iter().map(as_it_is).collect();
+        self.bring(explained);
+    }
+
+    /// What the moves of `HEAD` brought, and the last commit on their way that no agent made.
+    fn arrivals(
+        &mut self,
+        old: &Position,
+        new: &Position,
+        commits: &Commits,
+        steps: &Steps,
+        when: &Circumstances,
+    ) -> (BTreeMap<RelPath, Arrival>, String) {
+        if !when.git_moved || new.head.is_empty() {
+            return (BTreeMap::new(), old.head.clone());
+        }
+        let Archive { snapshot, own_files, attribution, known_commits, .. } = &mut *self.archive;
+        let now =
+            |path: &RelPath| own_files.get(path).copied().unwrap_or_else(|| snapshot.get(path));
+        let (mut arrivals, head) = Arrivals {
+            root: self.root,
+            old,
+            new,
+            commits,
+            blobs: self.blobs,
+            attribution,
+            known_commits,
+            before: &|path| steps.get(path).map_or_else(|| now(path), |step| step.0),
+            when: *when,
+            found: BTreeMap::new(),
+            originals: OnceCell::new(),
+        }
+        .follow();
+        if !arrivals.is_empty() && (&old.merging, &old.picking) == (&new.merging, &new.picking) {
+            // A visit to another commit, and back, must leave no trace.
+            let net = git::changed_between(self.root, &old.head, &new.head).unwrap_or_default();
+            let net: BTreeSet<_> = net.into_iter().map(|delta| delta.path).collect();
+            arrivals.retain(|path, _| steps.contains_key(path) || net.contains(path));
+        }
+        (arrivals, head)
+    }
+
+    /// Makes what git brought in the approved content.
+    fn bring(&mut self, mut arrivals: BTreeMap<RelPath, Arrival>) {
+        // Line ends and filters make a checked-out file differ from its blob.
+        let is_unlike = |(path, it): &(&RelPath, &Arrival)| {
+            self.archive.version(path).is_some_and(|now| it.version != Some(now))
+        };
+        let unlike: Vec<_> =
+            arrivals.iter().filter(is_unlike).map(|(path, _)| path.clone()).collect();
+        if !unlike.is_empty() {
+            for (path, id) in
+                unlike.iter().zip(git::filtered_ids(self.root, &unlike.iter().collect::<Vec<_>>()))
+            {
+                let current = self.archive.version(path);
+                if let Some(arrival) = arrivals
+                    .get_mut(path)
+                    .filter(|it| it.version == current.map(|now| Entry { id, ..now }))
+                {
+                    arrival.version = current;
+                }
+            }
+        }
+        let authorship = Rc::new(self.activity.authorship(None));
+        for (path, arrival) in arrivals {
+            if arrival.by_leaving && self.is_blocked && self.rules.policy.files.contains(&path) {
+                // A policy that the agent switches to after a block must not judge that turn.
+                self.archive.attribution.amend(&path, |change| change.is_doubtful = true);
+                continue;
+            }
+            let current = self.archive.version(&path);
+            self.archive.attribution.bring(&path, arrival.version, arrival.other_side, current);
+            self.record(&path, Decision::BroughtIn, &authorship);
+        }
+    }
+}
