@@ -105,7 +105,7 @@ impl Answer {
             // A terminal shows both fields; `claude -p` passes on only the message.
             Reply::Halt(text) => json!({
                 "continue": false,
-                "stopReason": "`verify status` says what to do next",
+                "stopReason": "`verify status` has the details",
                 "systemMessage": text,
             }),
         })

@@ -6,8 +6,8 @@ use super::Reply;
 use crate::engine::{REASON_LIMIT, plain_line};
 use crate::gate::{Judged, Reminder, Stopped, Summary};
 use crate::policy::stop::{Cause, Found, Verdict};
-use crate::policy::{Fact, Finding, Reader, Report, name_some};
-use crate::report::status::can_restore;
+use crate::policy::{Fact, Finding, Note, Reader, RelPath, Report, name_some};
+use crate::report::status::{can_restore, ways_to_decide};
 use crate::report::text;
 
 // Every reason for a block begins with one of these.
@@ -48,9 +48,7 @@ pub fn answer(stopped: &Stopped, cwd: &Path, accept: &str) -> Reply {
         Verdict::Block { found, attempt } => {
             block(judged, *found, &format!("attempt {attempt} of {budget}"), cwd)
         }
-        Verdict::Review => {
-            ending("REVIEW: the checks pass, but a question stands", judged, cwd, accept)
-        }
+        Verdict::Review => review(judged, cwd, accept),
         Verdict::NotVerified(cause) => {
             ending(&format!("NOT VERIFIED: {}", headline(cause, judged)), judged, cwd, accept)
         }
@@ -94,14 +92,6 @@ fn reminder(reminder: &Reminder) -> String {
     };
     let place =
         elsewhere.as_ref().map(|root| format!(" in {}", root.display())).unwrap_or_default();
-    let subjects = |findings: &[Finding]| {
-        let subject = |it: &Finding| {
-            it.path.as_ref().map_or_else(|| it.rule().to_string(), ToString::to_string)
-        };
-        let mut all: Vec<_> = findings.iter().map(subject).collect();
-        all.dedup();
-        name_some(all).unwrap_or_default()
-    };
     let why = match summary {
         Summary::Review(questions) => {
             return format!(
@@ -116,6 +106,45 @@ fn reminder(reminder: &Reminder) -> String {
         _ => "no full run has passed on it".to_owned(),
     };
     format!("verify: nothing changed in this turn; earlier work{place} is NOT VERIFIED ({why})")
+}
+
+/// The files that `findings` are about, or else their rules.
+fn subjects(findings: &[Finding]) -> String {
+    let subject =
+        |it: &Finding| it.path.as_ref().map_or_else(|| it.rule().to_string(), ToString::to_string);
+    let mut all: Vec<_> = findings.iter().map(subject).collect();
+    all.dedup();
+    name_some(all).unwrap_or_default()
+}
+
+fn review(judged: &[Judged], cwd: &Path, accept: &str) -> Reply {
+    let questions: Vec<_> = judged.iter().flat_map(|it| it.report.questions.clone()).collect();
+    if judged.iter().all(|it| it.are_questions_told) {
+        let reminder = format!(
+            "REVIEW: the checks pass, but an earlier question still stands, on {}; see `verify status`",
+            subjects(&questions)
+        );
+        let lines: Vec<_> =
+            [plain_line(&reminder, NOTICE_LIMIT)].into_iter().chain(notes(judged)).collect();
+        return Reply::Halt(lines.join("\n"));
+    }
+    let standing = match questions.len() {
+        1 => "a question stands".to_owned(),
+        count => format!("{count} questions stand"),
+    };
+    ending(&format!("REVIEW: the checks pass, but {standing}"), judged, cwd, accept)
+}
+
+/// The `NOTE` lines of an ending, without a count in a file that is in question anyway.
+fn notes(judged: &[Judged]) -> Vec<String> {
+    let of_project = |Judged { report, .. }: &Judged| {
+        let is_asked = |path: &RelPath| report.questions.iter().any(|it| it.files().contains(path));
+        let is_repeat = |note: &&Note| matches!(note, Note::Finding(it) if it.ratchet().is_some() && it.files().iter().all(is_asked));
+        let notes = report.notes.iter().filter(|note| !is_repeat(note)).cloned().collect();
+        text::notes(&Report { notes, ..report.clone() })
+    };
+    let notes = judged.iter().flat_map(of_project);
+    notes.map(|note| plain_line(&format!("NOTE {note}"), REASON_LIMIT)).collect()
 }
 
 fn block(judged: &[Judged], found: Found, attempt: &str, cwd: &Path) -> Reply {
@@ -169,13 +198,11 @@ fn ending(headline: &str, judged: &[Judged], cwd: &Path, accept: &str) -> Reply 
     lines.extend(lost.map(|it| {
         plain_line(&format!("{it}; review the project with git, then {accept}"), NOTICE_LIMIT)
     }));
-    lines.extend(reports().flat_map(text::notes).map(|note| plain_line(&note, REASON_LIMIT)));
+    lines.extend(notes(judged));
     if reports()
         .any(|it| !it.questions.is_empty() || it.violations.iter().any(|it| it.path.is_some()))
     {
-        let restore =
-            if reports().any(can_restore) { "verify restore" } else { "verify restore PATH" };
-        lines.push(format!("To keep these changes, commit them or {accept}. `verify report` shows them, and `{restore}` undoes them."));
+        lines.push(ways_to_decide(accept, reports().any(can_restore)));
     }
     lines.retain(|line| !line.is_empty());
     Reply::Halt(lines.join("\n"))

@@ -55,8 +55,11 @@ impl Args {
             say(match (self.paths.is_empty(), restored.left.is_empty()) {
                 (true, true) => "nothing to restore",
                 (true, false) => "nothing to restore for a lock or the scope",
-                (false, _) => "nothing to restore: no change of an agent's waits there",
+                (false, _) => "nothing to restore: no agent has an unapproved change there",
             });
+        }
+        if restored.leaves_code {
+            say("the changes to the code are left as they are; `verify run` checks them");
         }
         for finding in restored.left.iter().take(MOST_NOTES) {
             say(format!(

@@ -276,14 +276,12 @@ fn finish(
         (it.kind, &it.session, &it.id, it.began) == (open.kind, &open.session, &open.id, open.began)
     };
     project.log_mut().activity.confirm(is_it);
+    if let Action::Run(script) = call.action {
+        note_files(project, &reach::within(project.root(), &script.packaged), None)?;
+    }
     match &open.paths {
         Some(paths) => note_files(project, paths, None)?,
-        None => {
-            if let Action::Run(script) = call.action {
-                note_files(project, &reach::within(project.root(), &script.packaged), None)?;
-            }
-            project.look()?;
-        }
+        None => project.look()?,
     }
     let log = project.log_mut();
     log.activity.end(is_it);

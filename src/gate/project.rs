@@ -8,13 +8,13 @@ use std::rc::Rc;
 use super::Gate;
 use super::changes::{Observation, Seen, Turns, Writer, WriterKind, Written, links};
 use super::store::{
-    Mark, Origin, Questions, Run, Runs, State, Tree, TurnLog, decisions, policy_key,
+    Mark, Notes, Origin, Questions, Run, Runs, State, Tree, TurnLog, decisions, policy_key,
 };
 use crate::config::{self, Invalid};
 use crate::platform::Time;
 use crate::policy::attribution::{Author, Decision};
 use crate::policy::guard::Findings;
-use crate::policy::{Phase, Policy, RelPath, Version};
+use crate::policy::{Note, Phase, Policy, RelPath, Version};
 use crate::tree::look_at;
 
 /// How many paths of one kind a turn keeps, to name them at its end.
@@ -193,7 +193,7 @@ impl Project {
             }
         }
         if observation.human_committed {
-            log.notes.clear();
+            log.notes = Notes::default();
         }
         if !self.state.is_view() {
             // A command that wrote an ignored file may spell out a secret.
@@ -266,6 +266,16 @@ impl Project {
         if !self.state.is_view() {
             decisions::append(self.state.store(), paths.iter().map(|path| (path, decision, "")));
         }
+    }
+
+    /// Keeps the notes on the unapproved changes, so it comes before their approval.
+    pub fn keep_notes(&mut self, notes: &[Note]) -> io::Result<()> {
+        if !notes.is_empty() {
+            let check_files = self.changed_check_files()?;
+            let (log, tracker) = self.state.parts();
+            log.notes.keep(notes, tracker.changes(), &check_files);
+        }
+        Ok(())
     }
 
     /// The human has been told of the unapproved changes, so their commit approves them.

@@ -110,13 +110,14 @@ impl Status {
             };
         }
         report.add(findings);
-        let of_run = run
-            .iter()
-            .flat_map(|run| &run.report.notes)
-            .filter(|note| matches!(note, Note::Rerun(_)));
-        for note in log.notes.iter().chain(of_run.filter(|_| has_check_files)) {
-            report.notes.extend((!report.notes.contains(note)).then(|| note.clone()));
+        for note in log.notes.standing(|path| tracker.version(path)) {
+            report.notes.extend((!report.notes.contains(&note)).then_some(note));
         }
+        // A run in mid-turn has notes that are not kept yet.
+        let of_run = run.iter().flat_map(|run| &run.report.notes).filter(|note| {
+            has_check_files && matches!(note, Note::Rerun(_)) && !log.notes.contains(note)
+        });
+        report.notes.extend(of_run.cloned());
         let is_listed = |check: &String, entry| {
             policy.checks.iter().any(|it| it.name == *check && it.quarantine.contains(entry))
         };

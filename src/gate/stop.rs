@@ -63,6 +63,8 @@ pub struct Judged {
     pub fault: Option<String>,
     /// Why the guard cannot tell what the agent changed.
     pub lost: Option<String>,
+    /// The human has read all its questions at the end of an earlier turn.
+    pub are_questions_told: bool,
     tree: u128,
     changes: Changes,
 }
@@ -286,7 +288,17 @@ fn check(
         Outcome::Green => Found::Green,
     };
     let (lost, tree, changes) = (log.lost.clone(), tracker.tree(), tracker.changes().clone());
-    Ok(Judged { root: project.root().to_owned(), report, found, fault, lost, tree, changes })
+    let are_questions_told = log.questions.are_all_told(&report.questions);
+    Ok(Judged {
+        root: project.root().to_owned(),
+        report,
+        found,
+        fault,
+        lost,
+        are_questions_told,
+        tree,
+        changes,
+    })
 }
 
 /// Adds what the human should know of the turn as a whole.
@@ -368,7 +380,9 @@ fn settle(
     let overrides_runs = overriding.is_some();
     let why_not = overriding.or(judged.lost.as_ref().map(|_| "verify's state was lost".to_owned()));
     let standing = why_not.map_or_else(|| Standing::of(report), Standing::NotVerified);
+    project.keep_notes(&report.notes)?;
     if matches!(standing, Standing::Review | Standing::NotVerified(_)) {
+        project.log_mut().questions.note_told(&report.questions);
         project.note_told();
     } else {
         approve(project, judged)?;
@@ -380,7 +394,6 @@ fn settle(
         .values_mut()
         .filter(|turn| turn.has_work())
         .for_each(|turn| turn.notes.extend(report.notes.iter().cloned()));
-    log.keep_notes(report.notes.iter().filter(|note| note.outlives_its_turn()));
     log.changed_under_verifier = None;
     log.last_turn = Some(Ending { at: Time::now(), tree: judged.tree, standing, overrides_runs });
     Ok(project.state.save_and_prune()?)
@@ -404,6 +417,15 @@ impl Judged {
     fn of_fault(fault: String) -> Self {
         let report = Report::new(Mode::Partial, Vec::new());
         let (root, changes) = (PathBuf::new(), Changes::new());
-        Self { root, report, found: Found::Fault, fault: Some(fault), lost: None, tree: 0, changes }
+        Self {
+            root,
+            report,
+            found: Found::Fault,
+            fault: Some(fault),
+            lost: None,
+            are_questions_told: true,
+            tree: 0,
+            changes,
+        }
     }
 }

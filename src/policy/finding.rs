@@ -315,6 +315,10 @@ impl Paths {
         (count > 0).then_some(Self { first, count })
     }
 
+    pub fn named(&self) -> &[RelPath] {
+        &self.first
+    }
+
     /// Whether it names every one.
     pub fn is_whole(&self) -> bool {
         self.first.len() == self.count

@@ -12,6 +12,8 @@ pub enum Note {
     /// A finding whose level is only that of a note.
     Finding(Finding),
     Rerun(rerun::Note),
+    /// The proof of an earlier turn, with that turn's check files.
+    EarlierProof(rerun::Note, Paths),
     /// The agent's shell cannot write the copy.
     RerunsLeftToStop,
     FullRunDue,
@@ -47,6 +49,26 @@ impl FileNote {
 }
 
 impl Note {
+    /// Whether it says how the new tests fare without the change.
+    pub fn is_proof(&self) -> bool {
+        use rerun::Note::{FailWithoutChange, PassWithoutChange};
+        matches!(
+            self,
+            Self::EarlierProof(..)
+                | Self::Rerun(FailWithoutChange { .. } | PassWithoutChange { .. })
+        )
+    }
+
+    /// The changed files that it is about.
+    pub fn files(&self) -> &[RelPath] {
+        match self {
+            Self::Files(FileNote::Watched | FileNote::OutOfScope, paths) => paths.named(),
+            Self::Finding(finding) => finding.files(),
+            Self::Rerun(rerun::Note::ChangedSetting { path, .. }) => std::slice::from_ref(path),
+            _ => &[],
+        }
+    }
+
     /// Whether it is still true after a later full run.
     pub fn outlives_its_turn(&self) -> bool {
         !matches!(self, Self::FullRunDue | Self::Files(FileNote::Unjudged, _))
@@ -81,6 +103,7 @@ impl fmt::Display for Note {
             }
             Self::Finding(finding) => finding.fmt(f),
             Self::Rerun(note) => note.fmt(f),
+            Self::EarlierProof(note, files) => write!(f, "{files}: {note}"),
             Self::RerunsLeftToStop => f.write_str(
                 "check files changed; this shell cannot write verify's state, so Stop will do the reruns",
             ),

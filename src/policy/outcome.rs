@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -137,6 +138,15 @@ pub enum Known {
     Old,
     /// Its test has both passed and failed on one tree.
     Flaky,
+}
+
+impl fmt::Display for Known {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Old => "already failing",
+            Self::Flaky => "known to be flaky",
+        })
+    }
 }
 
 impl Report {

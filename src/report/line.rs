@@ -66,9 +66,12 @@ impl Fault<'_> {
     /// Its first `count` failures or violations, each on a line, if it has that many.
     pub fn lines(&self, count: usize) -> Option<Vec<String>> {
         let further: Vec<_> = (1..count).map(|at| self.further_line(at)).collect::<Option<_>>()?;
+        // The first line counts only what has no line of its own.
         let first = match self {
-            Self::Check(_) => self.line(Detail::FULL),
-            // The first line names only the paths that have no line of their own.
+            Self::Check(check) => {
+                let failure_count = check.failure_count.saturating_sub(further.len());
+                Fault::Check(&CheckResult { failure_count, ..(*check).clone() }).line(Detail::FULL)
+            }
             Self::Rule(rule, all) => {
                 Self::Rule(*rule, [&all[..1], &all[count..]].concat()).line(Detail::FULL)
             }
@@ -96,7 +99,7 @@ impl Fault<'_> {
 
 fn check_text(check: &CheckResult, detail: Detail) -> String {
     let mut text = shortened_reason(check, detail.reason);
-    text.push_str(label(check, 0));
+    text.push_str(&label(check, 0));
     if let Some(hint) = check.hint.as_ref().filter(|_| detail.hint) {
         let _ = write!(text, " (hint: {})", plain_line(hint, REASON_LIMIT));
     }
@@ -110,13 +113,9 @@ fn check_text(check: &CheckResult, detail: Detail) -> String {
 }
 
 /// What earlier runs tell of failure number `index`.
-fn label(check: &CheckResult, index: usize) -> &'static str {
-    match check.known.get(&index) {
-        Some(Known::Flaky) => " (known to be flaky)",
-        Some(Known::Old) => " (already failing)",
-        None if check.already_failing => " (already failing)",
-        None => "",
-    }
+fn label(check: &CheckResult, index: usize) -> String {
+    let known = check.known.get(&index).copied().or(check.already_failing.then_some(Known::Old));
+    known.map(|known| format!(" ({known})")).unwrap_or_default()
 }
 
 /// A reason that quotes a failure gives up its message before the test's name and the place.

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::{diff, text};
 use crate::engine::plain_line;
 use crate::gate::{Shown, VerifierVerdict};
-use crate::policy::rerun::Note::{FailWithoutChange, PassWithoutChange};
 use crate::policy::{CheckResult, Finding, Note, RelPath, Report, Status};
 
 /// GitHub takes 65,536 characters in a pull request, so diffs end well before that.
@@ -27,9 +26,7 @@ pub fn render(
             .push(format!("| Check | Result | Reason |\n| --- | --- | --- |\n{}", rows.join("\n")));
     }
     let mut rest = report.clone();
-    let proof = rest.notes.extract_if(.., |note| {
-        matches!(note, Note::Rerun(FailWithoutChange { .. } | PassWithoutChange { .. }))
-    });
+    let proof = rest.notes.extract_if(.., |note| note.is_proof());
     parts.extend(section("Proof", &list(proof.map(|note| note.to_string()))));
 
     let mut diffs =

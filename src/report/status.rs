@@ -15,7 +15,11 @@ pub fn render(status: &Status, mounts: &[String]) -> String {
     let mut lines = vec![headline(status).to_owned()];
     let dated = |at, standing| format!("{}, {}", ago(status.now.since(at)), describe(standing));
     if let Some(turn) = &status.last_turn {
-        let since = if status.last_turn_holds { "" } else { "; the tree has changed since" };
+        let since = match (&turn.standing, &status.summary) {
+            (Standing::Review, Summary::Verified) => ", which is settled",
+            (_, summary) if status.last_turn_holds || *summary == Summary::Verified => "",
+            _ => "; the tree has changed since",
+        };
         lines.push(row("last turn", &(dated(turn.at, &turn.standing) + since)));
     }
     let is_later = |at| status.last_turn.as_ref().is_none_or(|turn| at > turn.at);
@@ -40,7 +44,7 @@ pub fn render(status: &Status, mounts: &[String]) -> String {
     }
     lines.extend(Some(text::digest(&status.report, ERRORS_LIMIT)).filter(|it| !it.is_empty()));
     lines.extend(text::questions(&status.report.questions, 3 * ERRORS_LIMIT));
-    lines.extend(next_step(status).map(|step| row("next", step)));
+    lines.extend(next_step(status).map(|step| row("next", &step)));
     lines.join("\n")
 }
 
@@ -78,22 +82,32 @@ pub fn headline(status: &Status) -> &'static str {
     }
 }
 
-fn next_step(status: &Status) -> Option<&'static str> {
-    Some(match status.summary {
+fn next_step(status: &Status) -> Option<String> {
+    let step = match status.summary {
         Summary::Verified => return None,
         Summary::RightlyRed => "review the new tests, then run `verify phase green`",
         Summary::LostState => "review the project with git, then run `verify accept`",
-        Summary::Review(_) | Summary::Violations(_) if can_restore(&status.report) => {
-            "see the changes with `verify accept --dry-run`, then `verify accept` or `verify restore`"
-        }
         Summary::Review(_) | Summary::Violations(_) => {
-            "see the changes with `verify report`, then `verify accept` or `verify restore PATH`"
+            return Some(ways_to_decide("run `verify accept`", can_restore(&status.report)));
         }
         _ if !status.report.checks_pass() => {
             "read the output with `verify log CHECK`; fix it or prompt the agent again, then `verify run`"
         }
         _ => "run `verify run`",
-    })
+    };
+    Some(step.to_owned())
+}
+
+/// What the human can do about findings. `accept` says how they approve one where they are.
+pub fn ways_to_decide(accept: &str, can_restore: bool) -> String {
+    let undo = if can_restore {
+        "`verify restore` puts the guarded files back"
+    } else {
+        "`verify restore PATH` puts a file back"
+    };
+    format!(
+        "To keep these changes, commit them or {accept}. `verify report` shows them, and {undo}."
+    )
 }
 
 /// Whether `verify restore` has something to undo, with no path named.

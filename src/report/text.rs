@@ -4,7 +4,9 @@ pub use super::digest::digest;
 use super::line::{Detail, faults};
 use super::words::count;
 use crate::engine::{REASON_LIMIT, plain_line};
-use crate::policy::{CheckResult, Finding, Mode, Outcome, Reader, Report, Status, name_some};
+use crate::policy::{
+    CheckResult, Finding, Known, Mode, Outcome, Reader, Report, Status, name_some,
+};
 
 /// A question quotes a test and how it fails, which takes more room than a reason.
 pub const QUESTION_LIMIT: usize = 500;
@@ -14,7 +16,8 @@ const MOST_QUESTIONS: usize = 10;
 pub fn render(report: &Report) -> String {
     let errors = faults(report).into_iter().map(|fault| fault.line(Detail::FULL));
     let questions = questions(&report.questions, MOST_QUESTIONS * QUESTION_LIMIT);
-    let notes = notes(report).into_iter().map(|note| format!("NOTE {note}"));
+    let notes =
+        known_failures(report).into_iter().chain(notes(report)).map(|note| format!("NOTE {note}"));
     errors
         .chain(questions)
         .chain(notes)
@@ -64,7 +67,8 @@ pub fn questions(questions: &[Finding], limit: usize) -> Vec<String> {
             subjects.dedup();
             let places =
                 name_some(subjects).map(|paths| format!(", in {paths}")).unwrap_or_default();
-            lines.push(plain_line(&format!("REVIEW {} more{places}", questions.len() - at), left));
+            let (rule, count) = (question.rule(), questions.len() - at);
+            lines.push(plain_line(&format!("REVIEW {rule}: {count} more{places}"), left));
             break;
         }
         left = left.saturating_sub(line.chars().count() + 1);
@@ -94,6 +98,25 @@ pub fn notes(report: &Report) -> Vec<String> {
     notes.extend(reused.map(|names| format!("reused, as the inputs are unchanged: {names}")));
     notes.extend(report.notes.iter().map(ToString::to_string));
     notes.iter().map(|note| plain_line(note, usize::MAX)).collect()
+}
+
+/// The old and the flaky among several failures, of which an `ERROR` line shows only the first.
+fn known_failures(report: &Report) -> Vec<String> {
+    let mut lines = Vec::new();
+    for check in report.faulty_checks().filter(|check| check.failures.len() > 1) {
+        for kind in [Known::Old, Known::Flaky] {
+            let failures = check.known.iter().filter(|(_, known)| **known == kind);
+            let failures = failures.filter_map(|(index, _)| check.failures.get(*index));
+            let names: Vec<_> =
+                failures.filter_map(|it| it.test.as_deref().or(it.file.as_deref())).collect();
+            if !names.is_empty() {
+                let line = format!("{}: {kind}: {}", check.name, names.join(", "));
+                lines.push(plain_line(&line, 2 * QUESTION_LIMIT));
+            }
+        }
+    }
+    lines.extend(report.has_only_old_failures().then(|| "nothing new fails".to_owned()));
+    lines
 }
 
 fn flaky_note(check: &CheckResult) -> String {

@@ -10,9 +10,9 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-from fixture import Failure, Finished, Sandbox, execute
+from fixture import Failure, Finished, execute
 
 Json = dict[str, Any]
 
@@ -30,6 +30,15 @@ NOTIFICATION = """\
 <status>completed</status>
 <summary>Background command "Build" completed (exit code 0)</summary>
 </task-notification>"""
+
+
+class Place(Protocol):
+    """Where a conversation takes place. `root` holds a folder `home`."""
+
+    root: Path
+    project: Path
+    env: dict[str, str]
+    patience: float
 
 
 @dataclass
@@ -65,8 +74,9 @@ class Answer:
 class Conversation:
     """One running client. Its settings follow the disk, unless a ConfigChange hook objects."""
 
-    def __init__(self, box: Sandbox, env: dict[str, str], log: Callable[[str], None]) -> None:
+    def __init__(self, box: Place, env: dict[str, str], log: Callable[[str], None]) -> None:
         self.cwd = box.project
+        self.mode = MODE
         self._box = box
         self._launch_env = {**box.env, **env}
         self._log = log
@@ -80,7 +90,7 @@ class Conversation:
         self._prompt_id = str(uuid.uuid4())
         self._stop_hook_active = False
         self._goal_unmet |= text.startswith("/goal ")
-        answer = self._fire("UserPromptSubmit", {**MODE, "prompt": text})
+        answer = self._fire("UserPromptSubmit", {**self.mode, "prompt": text})
         self._transcribe(text)
         return answer
 
@@ -89,7 +99,13 @@ class Conversation:
     ) -> Finished | Answer:
         """Run `act` as a tool call. Returns the hooks' answer instead if they refuse the call."""
         call_id = f"toolu_{uuid.uuid4().hex[:24]}"
-        call = {**MODE, **MODEL, "tool_name": name, "tool_input": arguments, "tool_use_id": call_id}
+        call = {
+            **self.mode,
+            **MODEL,
+            "tool_name": name,
+            "tool_input": arguments,
+            "tool_use_id": call_id,
+        }
         answer = self._fire("PreToolUse", call, name)
         if answer.refused:
             return answer
@@ -111,7 +127,7 @@ class Conversation:
 
     def stop(self, extra: Json, payload: str | None) -> Answer:
         fields = {
-            **MODE,
+            **self.mode,
             **MODEL,
             "stop_hook_active": self._stop_hook_active,
             "last_assistant_message": "Done. All the tests pass.",

@@ -72,7 +72,7 @@ fn waiting(project: &mut Project, paths: Option<&PatternSet>) -> Result<(Vec<Rel
     let chosen: Vec<_> = tracker.changes().keys().filter(is_chosen).cloned().collect();
     if paths.is_some() && chosen.is_empty() {
         return Err(Error::usage(
-            "no change of an agent's waits there",
+            "no agent has an unapproved change there",
             "`verify status` lists those that do",
         ));
     }

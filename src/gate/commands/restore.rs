@@ -20,6 +20,8 @@ pub struct Restored {
     pub lost: Vec<RelPath>,
     /// The folder that holds what was replaced.
     pub kept_in: Option<PathBuf>,
+    /// Check files in question were put back, and the code that changed with them was not.
+    pub leaves_code: bool,
     /// The ratchets and doubts that stand. A file is restored for them only if it is named.
     pub left: Vec<Finding>,
 }
@@ -77,6 +79,10 @@ impl Gate {
             let _ = inbox::post(root, agent, News::Note(note));
         }
         project.look()?;
+        let had_questions = findings.questions.iter().any(|it| it.rule() == Rule::Tests);
+        let leaves_code = had_questions
+            && !undone.put_back.is_empty()
+            && project.state.tracker().source_changes().next().is_some();
         let findings = project.standing_findings(&policy);
         let ratchets = findings.violations.into_iter().filter(|it| it.rule() == Rule::Ratchet);
         let left = ratchets.chain(findings.questions).collect();
@@ -85,6 +91,7 @@ impl Gate {
             removed: undone.removed,
             lost: undone.lost,
             kept_in: undone.kept_in,
+            leaves_code,
             left,
         })
     }

@@ -95,7 +95,7 @@ impl Gate {
             && !policy.requires_verifier();
         let paths: Vec<_> = tracker.changes().keys().cloned().collect();
         if verifies {
-            log.keep_notes(run.report.notes.iter());
+            project.keep_notes(&run.report.notes)?;
             project.approve(&paths, Decision::Verified);
         } else if !run.report.questions.is_empty() || !run.report.violations.is_empty() {
             project.note_told();

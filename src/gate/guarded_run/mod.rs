@@ -15,6 +15,7 @@ use super::rerun::Reruns;
 use super::store::{Origin, Run, Runs, Tree};
 use crate::engine::Request;
 use crate::policy::guard::Findings;
+use crate::policy::rerun::Earlier;
 use crate::policy::{
     CheckResult, Fact, FileNote, Finding, Mode, Note, Phase, Policy, RelPath, Report,
 };
@@ -178,14 +179,14 @@ impl GuardedRun<'_> {
         context: &Context,
         written: &mut Written,
     ) -> Result<bool> {
-        let Context { request, old_checks, .. } = context;
-        let old_checks = *old_checks;
+        let request = &context.request;
+        let earlier = Earlier { old_tree: context.old_checks, recent: &context.runs.since_green() };
         if report.red_phase {
-            report.questions.extend(fewer_tests(report, old_checks.unwrap_or_default()));
+            report.questions.extend(fewer_tests(report, earlier.old_tree.unwrap_or_default()));
             return Ok(true);
         }
         let (are_due, can_write) = self.with_reruns(project.state.tracker(), request, |it| {
-            let are_due = it.are_due();
+            let are_due = it.are_due(report, earlier);
             (are_due, !are_due || self.origin == Origin::Stop || it.can_write())
         });
         if !can_write {
@@ -193,7 +194,7 @@ impl GuardedRun<'_> {
             return Ok(false);
         }
         let judge = |tracker: &Tracker| {
-            Ok(self.with_reruns(tracker, request, |it| it.judge(report, old_checks))?)
+            Ok(self.with_reruns(tracker, request, |it| it.judge(report, earlier))?)
         };
         let found = if are_due {
             self.watching(project, written, judge)?

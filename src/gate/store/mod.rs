@@ -3,6 +3,7 @@
 pub mod decisions;
 pub mod inbox;
 mod marks;
+mod notes;
 pub mod prune;
 mod questions;
 mod runs;
@@ -13,6 +14,7 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use notes::Notes;
 pub use questions::Questions;
 pub use runs::{Flaky, Origin, Run, Runs, Standing, Tree};
 pub use turn_log::{Ending, Turn, TurnLog, VerifierVerdict, policy_key};

@@ -13,8 +13,9 @@ const MOST: usize = 200;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Questions {
-    /// Those that the agent has been asked, or that the human was told of.
+    /// Those that the agent has been asked, and those that the human was told of.
     asked: BTreeSet<u64>,
+    told: BTreeSet<u64>,
     /// Those of the last reruns. All others are worked out afresh.
     of_reruns: Vec<Finding>,
 }
@@ -26,6 +27,14 @@ impl Questions {
 
     pub fn note_asked(&mut self, questions: &[Finding]) {
         self.asked.extend(questions.iter().map(key));
+    }
+
+    pub fn are_all_told(&self, questions: &[Finding]) -> bool {
+        questions.iter().all(|question| self.told.contains(&key(question)))
+    }
+
+    pub fn note_told(&mut self, questions: &[Finding]) {
+        self.told.extend(questions.iter().map(key));
     }
 
     pub fn note_reruns(&mut self, questions: &[Finding]) {

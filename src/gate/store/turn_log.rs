@@ -7,14 +7,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Questions, Standing, version1};
+use super::{Notes, Questions, Standing, version1};
 use crate::gate::changes::{Activity, Tracker};
 use crate::platform::Time;
 use crate::policy::{Note, Paths, Phase, RelPath, Version};
 use crate::state::{Record, Store, Unreadable};
 
 const FILE: &str = "turns.json";
-const MOST_NOTES: usize = 50;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -46,8 +45,7 @@ pub struct TurnLog {
     /// What has changed since the verifier began, while it is at work.
     pub changed_under_verifier: Option<BTreeSet<RelPath>>,
     pub questions: Questions,
-    /// Of all turns since the human's last commit.
-    pub notes: Vec<Note>,
+    pub notes: Notes,
     pub last_turn: Option<Ending>,
 }
 
@@ -169,14 +167,6 @@ impl TurnLog {
             turn.brought_in.append(&mut orphan.brought_in);
             turn.notes.append(&mut orphan.notes);
         }
-    }
-
-    pub fn keep_notes<'a>(&mut self, notes: impl Iterator<Item = &'a Note>) {
-        for note in notes {
-            self.notes.retain(|known| known != note);
-            self.notes.push(note.clone());
-        }
-        self.notes.drain(..self.notes.len().saturating_sub(MOST_NOTES));
     }
 }
 

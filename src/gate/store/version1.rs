@@ -5,12 +5,14 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::{Ending, Origin, Run, Runs, Standing, Tree, Turn, TurnLog, VerifierVerdict, runs};
+use super::{
+    Ending, Notes, Origin, Run, Runs, Standing, Tree, Turn, TurnLog, VerifierVerdict, runs,
+};
 use crate::gate::changes::{Activity, Writer, WriterKind, version1};
 use crate::platform::Time;
 use crate::policy::{
-    CheckKind, CheckResult, Fact, Failure, FailureKind, Finding, Mode, Note, Paths, Phase, RelPath,
-    Report, Rule, Status,
+    Changes, CheckKind, CheckResult, Fact, Failure, FailureKind, Finding, Mode, Note, Paths, Phase,
+    RelPath, Report, Rule, Status,
 };
 use crate::state::{Store, Unreadable, read_record};
 
@@ -110,6 +112,9 @@ pub fn turn_log(store: &Store) -> Result<Option<TurnLog>, Unreadable> {
         standing: it.standing.clone(),
         overrides_runs: true,
     };
+    let mut kept = Notes::default();
+    let of_last_turn = old.last_turn.iter().flat_map(|ending| ending.notices.clone()).collect();
+    kept.keep(&notes(of_last_turn), &Changes::new(), &BTreeSet::new());
     Ok(Some(TurnLog {
         root: old.root,
         phase: old.phase,
@@ -124,7 +129,7 @@ pub fn turn_log(store: &Store) -> Result<Option<TurnLog>, Unreadable> {
         verdict: old.review.map(verdict),
         changed_under_verifier: old.changed_in_review,
         last_turn: old.last_turn.as_ref().map(ending),
-        notes: notes(old.last_turn.map(|ending| ending.notices).unwrap_or_default()),
+        notes: kept,
         ..TurnLog::default()
     }))
 }
