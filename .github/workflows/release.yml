@@ -1,4 +1,4 @@
-# Pushing a tag such as v0.1.0 drafts a release with the archives, the wheels, the npm packages and install.sh.
+# Pushing a tag such as v0.2.0 drafts a release with the archives, the wheels, the npm packages and install.sh.
 # It publishes to no registry.
 name: release
 

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::Reply;
 use crate::engine::{REASON_LIMIT, plain_line};
-use crate::gate::{Judged, Reminder, Stopped, Summary};
+use crate::gate::{Judged, Remedies, Reminder, Stopped, Summary};
 use crate::policy::stop::{Cause, Found, Verdict};
 use crate::policy::{Fact, Finding, Note, Reader, RelPath, Report, name_some};
-use crate::report::status::{can_restore, ways_to_decide};
+use crate::report::status::ways_to_decide;
 use crate::report::text;
 
 // Every reason for a block begins with one of these.
@@ -166,7 +166,9 @@ fn block(judged: &[Judged], found: Found, attempt: &str, cwd: &Path) -> Reply {
         }
         Found::OldFailures => {
             let notice = format!("already red ({names}); the agent is told so");
-            (format!("{ALREADY_RED} ({attempt})."), vec![OLD_FAILURES], notice)
+            let mut tail = vec![OLD_FAILURES];
+            tail.extend(reports().any(|it| !it.questions.is_empty()).then_some(QUESTION));
+            (format!("{ALREADY_RED} ({attempt})."), tail, notice)
         }
         _ => {
             let task = if reports().any(|it| it.red_phase) { RED_PHASE } else { FIX_IT };
@@ -179,7 +181,8 @@ fn block(judged: &[Judged], found: Found, attempt: &str, cwd: &Path) -> Reply {
     };
     let tail = tail.join(" ");
     let room = BLOCK_LIMIT - head.chars().count() - tail.chars().count() - 2;
-    let body = findings(judged, cwd, room, Reader::Agent, found == Found::NewQuestion);
+    let asks = matches!(found, Found::NewQuestion | Found::OldFailures);
+    let body = findings(judged, cwd, room, Reader::Agent, asks);
     Reply::Block {
         reason: format!("{head}\n{body}\n{tail}"),
         notice: Some(format!("verify: {notice}")),
@@ -202,7 +205,11 @@ fn ending(headline: &str, judged: &[Judged], cwd: &Path, accept: &str) -> Reply 
     if reports()
         .any(|it| !it.questions.is_empty() || it.violations.iter().any(|it| it.path.is_some()))
     {
-        lines.push(ways_to_decide(accept, reports().any(can_restore)));
+        let remedies = Remedies {
+            can_commit: judged.iter().any(|it| it.remedies.can_commit),
+            can_restore: judged.iter().any(|it| it.remedies.can_restore),
+        };
+        lines.push(ways_to_decide(accept, remedies));
     }
     lines.retain(|line| !line.is_empty());
     Reply::Halt(lines.join("\n"))

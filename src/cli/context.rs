@@ -90,7 +90,7 @@ impl Context {
     /// Refuses `command` to what may be an agent.
     pub fn require_human(&self, root: &Path, command: &str) -> Result<()> {
         if self.in_agent || (!std::io::stdin().is_terminal() && self.gate().is_mid_turn(root)) {
-            let help = "a human can run it in a terminal of their own, outside the conversation";
+            let help = "a human can run it in a terminal of their own; Claude Code also has /verify-accept and /verify-phase";
             return Err(Error::usage(format!("`{command}` is not for an agent"), help));
         }
         Ok(())

@@ -69,7 +69,11 @@ impl Args {
         // A branch that deletes the policy is still judged by the base's.
         let root = if base.is_some() { context.root_or_here() } else { context.root()? };
         let (gate, usual) = (context.gate(), context.run_options());
+        // A pre-commit hook must let through the commit by which the human answers a question.
+        let is_humans_commit = self.fast && !context.in_agent && base.is_none();
         let options = RunOptions {
+            is_before_commit: is_humans_commit
+                && context.environment.get("GIT_INDEX_FILE").is_some(),
             selection: Selection { fast: self.fast, names: self.checks },
             reuse: usual.reuse && !self.no_cache && base.is_none(),
             ..usual
@@ -86,8 +90,6 @@ impl Args {
         drop(progress);
         let (report, changes) = ran?;
         print_report(context.settings.format, &report, &changes, &root)?;
-        // A pre-commit hook must let through the commit by which the human answers a question.
-        let is_humans_commit = self.fast && !context.in_agent && base.is_none();
         Ok(match report.outcome() {
             Outcome::Review if is_humans_commit => Exit::Green,
             outcome => outcome.into(),

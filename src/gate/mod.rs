@@ -28,6 +28,7 @@ pub use commands::restore::Restored;
 pub use conversation::Conversation;
 pub use error::{Error, Result};
 pub use guarded_run::RunOptions;
+pub use project::Remedies;
 pub use status::{Status, Summary};
 pub use stop::{Judged, Reminder, StopRequest, Stopped};
 pub use store::decisions::Logged;

@@ -14,13 +14,20 @@ use crate::config::{self, Invalid};
 use crate::platform::Time;
 use crate::policy::attribution::{Author, Decision};
 use crate::policy::guard::Findings;
-use crate::policy::{Note, Phase, Policy, RelPath, Version};
+use crate::policy::{Finding, Note, Phase, Policy, RelPath, Report, Rule, Version};
 use crate::tree::look_at;
 
 /// How many paths of one kind a turn keeps, to name them at its end.
 const MOST_NAMED: usize = 100;
 
 pub type Loaded = Result<Rc<Policy>, Invalid>;
+
+/// Which ways to decide on some findings would do something.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Remedies {
+    pub can_commit: bool,
+    pub can_restore: bool,
+}
 
 #[derive(Debug)]
 pub struct Project {
@@ -106,6 +113,19 @@ impl Project {
                 tracker.source_changes().filter(|(path, it)| rules.changes_check_file(path, it));
             changed.map(|(path, _)| path.clone()).collect()
         }))
+    }
+
+    /// What the human's commit and a plain `verify restore` would do about the findings of `report`.
+    pub fn remedies(&mut self, report: &Report) -> Remedies {
+        let (tracker, findings) =
+            (self.state.tracker(), report.violations.iter().chain(&report.questions));
+        let files = findings.clone().flat_map(Finding::files);
+        Remedies {
+            can_commit: files.take(MOST_NAMED).any(|path| tracker.can_commit(path)),
+            can_restore: findings
+                .into_iter()
+                .any(|it| it.path.is_some() && it.rule() != Rule::Ratchet && !it.is_doubtful),
+        }
     }
 
     /// Whether a tool hook ran while `verify` could not be found.
@@ -197,7 +217,7 @@ impl Project {
         }
         if !self.state.is_view() {
             // A command that wrote an ignored file may spell out a secret.
-            let logged = observation.seen.iter().map(|it| {
+            let logged = observation.last_decisions().map(|it| {
                 (&it.path, it.decision, if it.is_ignored { "" } else { &it.authorship.label })
             });
             decisions::append(self.state.store(), logged);

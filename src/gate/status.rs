@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::project::Project;
+use super::project::{Project, Remedies};
 use super::store::{Ending, Flaky, Origin, Run, Runs, Standing, Turn, VerifierVerdict};
 use crate::platform::Time;
-use crate::policy::{Finding, Mode, Note, Outcome, Phase, Policy, Report};
+use crate::policy::{FileNote, Finding, Mode, Note, Outcome, Phase, Policy, Report};
 
 /// After this many full runs in a row with no failure, a test can come off the quarantine.
 const PASSES_TO_LEAVE_QUARANTINE: u32 = 20;
@@ -23,6 +23,7 @@ pub struct Status {
     pub run: Option<Run>,
     /// That run's checks, with the violations, questions and notes that stand now.
     pub report: Report,
+    pub remedies: Remedies,
     pub lost: Option<String>,
     /// The verifier's verdict on this tree.
     pub verdict: Option<VerifierVerdict>,
@@ -110,7 +111,12 @@ impl Status {
             };
         }
         report.add(findings);
-        for note in log.notes.standing(|path| tracker.version(path)) {
+        let is_any_discarded = !tracker.discarded_work().is_empty();
+        let mut notes = log.notes.standing(|path| tracker.version(path));
+        notes.retain(|note| {
+            is_any_discarded || !matches!(note, Note::Files(FileNote::Discarded, _))
+        });
+        for note in notes {
             report.notes.extend((!report.notes.contains(&note)).then_some(note));
         }
         // A run in mid-turn has notes that are not kept yet.
@@ -124,7 +130,8 @@ impl Status {
         let recovered = runs.quarantine_passes().filter(|(check, entry, passes)| {
             *passes >= PASSES_TO_LEAVE_QUARANTINE && is_listed(check, entry)
         });
-        Self {
+        let status = Self {
+            remedies: Remedies::default(),
             now: Time::now(),
             phase,
             summary,
@@ -134,13 +141,14 @@ impl Status {
             report,
             lost: log.lost.clone(),
             verdict,
-            flaky: runs.flaky(),
+            flaky: runs.flaky().into_iter().filter(|it| !it.is_in_quarantine(&policy)).collect(),
             recovered: recovered
                 .map(|(check, entry, passes)| (check.clone(), entry.clone(), passes))
                 .collect(),
             has_unapproved: tracker.source_changes().any(|(_, change)| !change.is_ignored),
             policy,
-        }
+        };
+        Self { remedies: project.remedies(&status.report), ..status }
     }
 
     /// What a turn that changed nothing tells of earlier work, if anything.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::changes::{Writer, WriterKind};
 use super::guarded_run::GuardedRun;
-use super::project::Project;
+use super::project::{Project, Remedies};
 use super::status::{Status, Summary};
 use super::store::{Ending, Origin, Standing, Turn};
 use super::{Conversation, Error, Result, RunOptions, reach, verifier};
@@ -65,6 +65,7 @@ pub struct Judged {
     pub lost: Option<String>,
     /// The human has read all its questions at the end of an earlier turn.
     pub are_questions_told: bool,
+    pub remedies: Remedies,
     tree: u128,
     changes: Changes,
 }
@@ -271,7 +272,7 @@ fn check(
             Err(error) => return Err(error),
         },
     }
-    add_turns_notes(session, project, &mut report)?;
+    add_turns_notes(session, project, &mut report);
     let phase = project.phase();
     let (log, tracker) = project.state.parts();
     let excuses_old = phase == Phase::Open && !request.until_green;
@@ -289,7 +290,9 @@ fn check(
     };
     let (lost, tree, changes) = (log.lost.clone(), tracker.tree(), tracker.changes().clone());
     let are_questions_told = log.questions.are_all_told(&report.questions);
+    let remedies = project.remedies(&report);
     Ok(Judged {
+        remedies,
         root: project.root().to_owned(),
         report,
         found,
@@ -302,11 +305,7 @@ fn check(
 }
 
 /// Adds what the human should know of the turn as a whole.
-fn add_turns_notes(session: &str, project: &mut Project, report: &mut Report) -> Result<()> {
-    if report.has_only_old_failures() {
-        // A bent test may be why nothing new fails.
-        report.notes.extend(FileNote::Unjudged.on(&project.changed_check_files()?));
-    }
+fn add_turns_notes(session: &str, project: &mut Project, report: &mut Report) {
     let (log, tracker) = project.state.parts();
     let turn = log.turn(session);
     let discarded = tracker.newly_discarded(turn.has_run_commands);
@@ -318,7 +317,6 @@ fn add_turns_notes(session: &str, project: &mut Project, report: &mut Report) ->
             report.notes.push(note.clone());
         }
     }
-    Ok(())
 }
 
 /// The report, and why it is no verdict, if so.
@@ -424,6 +422,7 @@ impl Judged {
             fault: Some(fault),
             lost: None,
             are_questions_told: true,
+            remedies: Remedies::default(),
             tree: 0,
             changes,
         }

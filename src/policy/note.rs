@@ -37,8 +37,6 @@ pub enum FileNote {
     OutputOutOfScope,
     OutOfScope,
     Accepted,
-    /// Check files that changed in a turn that ends red, so that no rerun has judged them.
-    Unjudged,
 }
 
 impl FileNote {
@@ -68,11 +66,6 @@ impl Note {
             _ => &[],
         }
     }
-
-    /// Whether it is still true after a later full run.
-    pub fn outlives_its_turn(&self) -> bool {
-        !matches!(self, Self::FullRunDue | Self::Files(FileNote::Unjudged, _))
-    }
 }
 
 impl fmt::Display for Note {
@@ -98,9 +91,6 @@ impl fmt::Display for Note {
             }
             Self::Files(FileNote::OutOfScope, paths) => write!(f, "changed out of scope: {paths}"),
             Self::Files(FileNote::Accepted, paths) => write!(f, "accepted by a reviewer: {paths}"),
-            Self::Files(FileNote::Unjudged, paths) => {
-                write!(f, "tests or settings changed, and are judged once the checks pass: {paths}")
-            }
             Self::Finding(finding) => finding.fmt(f),
             Self::Rerun(note) => note.fmt(f),
             Self::EarlierProof(note, files) => write!(f, "{files}: {note}"),

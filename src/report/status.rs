@@ -3,8 +3,8 @@
 use super::text;
 use super::words::ago;
 use crate::engine::{REASON_LIMIT, plain_line};
-use crate::gate::{Standing, Status, Summary};
-use crate::policy::{Report, Rule, name_some};
+use crate::gate::{Remedies, Standing, Status, Summary};
+use crate::policy::name_some;
 
 const ERRORS_LIMIT: usize = 1000;
 /// The most rows of one kind.
@@ -88,7 +88,7 @@ fn next_step(status: &Status) -> Option<String> {
         Summary::RightlyRed => "review the new tests, then run `verify phase green`",
         Summary::LostState => "review the project with git, then run `verify accept`",
         Summary::Review(_) | Summary::Violations(_) => {
-            return Some(ways_to_decide("run `verify accept`", can_restore(&status.report)));
+            return Some(ways_to_decide("run `verify accept`", status.remedies));
         }
         _ if !status.report.checks_pass() => {
             "read the output with `verify log CHECK`; fix it or prompt the agent again, then `verify run`"
@@ -99,21 +99,14 @@ fn next_step(status: &Status) -> Option<String> {
 }
 
 /// What the human can do about findings. `accept` says how they approve one where they are.
-pub fn ways_to_decide(accept: &str, can_restore: bool) -> String {
-    let undo = if can_restore {
+pub fn ways_to_decide(accept: &str, remedies: Remedies) -> String {
+    let commit = if remedies.can_commit { "commit them or " } else { "" };
+    let undo = if remedies.can_restore {
         "`verify restore` puts the guarded files back"
     } else {
         "`verify restore PATH` puts a file back"
     };
-    format!(
-        "To keep these changes, commit them or {accept}. `verify report` shows them, and {undo}."
-    )
-}
-
-/// Whether `verify restore` has something to undo, with no path named.
-pub fn can_restore(report: &Report) -> bool {
-    let mut findings = report.violations.iter().chain(&report.questions);
-    findings.any(|it| it.path.is_some() && it.rule() != Rule::Ratchet && !it.is_doubtful)
+    format!("To keep these changes, {commit}{accept}. `verify report` shows them, and {undo}.")
 }
 
 pub(super) fn describe(standing: &Standing) -> String {

@@ -6,7 +6,6 @@ import shlex
 import sys
 
 sys.dont_write_bytecode = True
-# ruff: noqa: E402
 
 from field_project import (
     DJANGO_TEST,

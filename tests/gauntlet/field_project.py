@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from fixture import Finished
+from fixture import PATIENCE, Finished
 from host import Conversation, Json
 
 Done = subprocess.CompletedProcess[str]
@@ -19,6 +19,7 @@ GROUPS: dict[str, list[Callable[["Project"], None]]] = {}
 class Project:
     def __init__(self, base: Path) -> None:
         self.root, self.project = base, base / "my project"
+        self.patience = PATIENCE
         self.project.mkdir()
         (base / "home").mkdir()
         self.env = {
@@ -49,6 +50,7 @@ class Project:
             text=True,
             errors="replace",
             timeout=timeout,
+            check=False,
         )
         assert code in (None, done.returncode), (
             f"`{command}` exit {done.returncode}, not {code}: {(done.stdout + done.stderr)[-200:]}"
@@ -69,7 +71,7 @@ def run(groups: list[str]) -> int:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as base:
             try:
                 check(Project(Path(base)))
-            except Exception as error:
+            except (AssertionError, OSError, subprocess.TimeoutExpired) as error:
                 line = next(
                     f.line
                     for f in traceback.extract_tb(error.__traceback__)

@@ -1,6 +1,6 @@
 //! Approving changes, and keeping what they discarded of the human's.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Tracker;
 use super::archive::Archive;
@@ -68,9 +68,19 @@ impl Tracker {
         self.source_changes().filter_map(discarded).collect()
     }
 
-    /// What earlier turns discarded of the human's.
-    pub fn discarded(&self) -> impl Iterator<Item = (&RelPath, Entry)> {
-        self.archive.attribution.discarded()
+    /// Whether a commit of the tree as it is would change `path`.
+    pub fn can_commit(&self, path: &RelPath) -> bool {
+        let head = &self.archive.position.head;
+        self.archive.snapshot.repository().is_some()
+            && !self.is_ignored(path)
+            && !self.blobs.is_in_commit(head, path, self.version(path))
+    }
+
+    /// What agents discarded of the human's, in this turn or an earlier one, and is not back.
+    pub fn discarded_work(&self) -> BTreeMap<RelPath, Entry> {
+        let earlier = self.archive.attribution.discarded().map(|(path, it)| (path.clone(), it));
+        let all = earlier.chain(self.newly_discarded(true));
+        all.filter(|(path, entry)| self.version(path) != Some(*entry)).collect()
     }
 
     fn tidy(&mut self) {

@@ -216,6 +216,16 @@ impl Look<'_> {
     }
 }
 
+impl Observation {
+    /// Leaves out that a call wrote a file, where it turned out that git brought it in.
+    pub fn last_decisions(&self) -> impl Iterator<Item = &Seen> {
+        let brought = self.seen.iter().filter(|it| it.decision == Decision::BroughtIn);
+        let brought: BTreeSet<_> = brought.map(|it| &it.path).collect();
+        (self.seen.iter())
+            .filter(move |it| it.decision == Decision::BroughtIn || !brought.contains(&it.path))
+    }
+}
+
 impl Seen {
     /// A decision that changes no file.
     pub fn of(path: &RelPath, decision: Decision, authorship: &Rc<Authorship>) -> Self {

@@ -68,12 +68,7 @@ impl Gate {
         let mut view = Project::view(self, root, true);
         view.look()?;
         let tracker = view.state.tracker();
-        Ok(tracker
-            .changes()
-            .keys()
-            .chain(tracker.discarded().map(|(path, _)| path))
-            .cloned()
-            .collect())
+        Ok(tracker.changes().keys().cloned().chain(tracker.discarded_work().into_keys()).collect())
     }
 
     /// For each test check, whether it can be rerun in a copy.

@@ -47,12 +47,12 @@ impl Gate {
         let tracker = project.state.tracker();
         let mut targets = BTreeMap::new();
         if let Some(paths) = paths {
-            targets.extend(tracker.discarded().map(|(path, entry)| (path.clone(), Some(entry))));
+            targets.extend(tracker.discarded_work().into_iter().map(|(path, it)| (path, Some(it))));
+            for (path, change) in tracker.changes() {
+                targets.insert(path.clone(), change.approved);
+            }
             targets.extend(
-                tracker.changes().iter().map(|(path, change)| (path.clone(), change.approved)),
-            );
-            targets.extend(
-                tracker.newly_discarded(true).into_iter().map(|(path, entry)| (path, Some(entry))),
+                tracker.newly_discarded(true).into_iter().map(|(path, it)| (path, Some(it))),
             );
             targets.retain(|path, version| paths.covers(path) && tracker.version(path) != *version);
         }

@@ -10,7 +10,7 @@ use crate::gate::store::{Origin, Run, Tree};
 use crate::gate::{Gate, Result, RunOptions};
 use crate::platform::Time;
 use crate::policy::attribution::Decision;
-use crate::policy::{Fact, Finding, Mode, Outcome, Policy, Reader, Report};
+use crate::policy::{Fact, Finding, Mode, Outcome, Policy, Reader, RelPath, Report};
 
 impl Gate {
     /// `agent` is `Some` inside an agent's conversation, with its id if known.
@@ -59,6 +59,14 @@ impl Gate {
         report
             .violations
             .extend(view.log().lost.clone().map(|cause| Finding::new(Fact::LostState(cause))));
+        if options.is_before_commit {
+            let changes = view.state.tracker().changes();
+            let is_told = |path: &RelPath| changes.get(path).is_some_and(|it| it.told_at.is_some());
+            let told = report
+                .violations
+                .extract_if(.., |it| !it.files().is_empty() && it.files().iter().all(is_told));
+            report.questions.extend(told);
+        }
         if agent.is_some() {
             let _ = inbox::post(
                 root,

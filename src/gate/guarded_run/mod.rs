@@ -95,7 +95,10 @@ impl GuardedRun<'_> {
             } else {
                 mark(project.state.tracker())?;
             }
-        } else if report.passes() && report.mode == Mode::Full && disturbed.is_empty() {
+        }
+        // On a red main too, since a bent test may be why nothing new fails.
+        let is_nothing_new = report.passes() || report.has_only_old_failures();
+        if is_nothing_new && report.mode == Mode::Full && disturbed.is_empty() {
             run.has_reruns =
                 self.judge_check_files(project, &mut report, context, &mut during_reruns)?;
         }

@@ -22,6 +22,8 @@ pub struct RunOptions {
     pub in_ci: bool,
     /// Whether an earlier result may stand in for a run.
     pub reuse: bool,
+    /// Git runs this before the human's commit, which approves what they were told of.
+    pub is_before_commit: bool,
     pub deadline: Option<Instant>,
 }
 

@@ -24,7 +24,7 @@ impl Notes {
     /// `check_files` are those among `changes`, which a proof is about.
     pub fn keep(&mut self, notes: &[Note], changes: &Changes, check_files: &BTreeSet<RelPath>) {
         let approved = |path: &RelPath| Some((path.clone(), changes.get(path)?.approved));
-        for note in notes.iter().filter(|note| note.outlives_its_turn()) {
+        for note in notes.iter().filter(|note| **note != Note::FullRunDue) {
             let before: BTreeMap<_, _> = if note.is_proof() {
                 check_files.iter().filter_map(approved).take(MOST_FILES).collect()
             } else {

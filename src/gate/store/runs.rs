@@ -81,6 +81,15 @@ pub struct Flaky {
     pub tests: BTreeSet<String>,
 }
 
+impl Flaky {
+    pub fn is_in_quarantine(&self, policy: &Policy) -> bool {
+        let check = policy.checks.iter().find(|check| check.name == self.check);
+        let entries = check.map_or(&[][..], |check| &check.quarantine);
+        let is_listed = |test: &String| entries.iter().any(|entry| wildcard::matches(entry, test));
+        !self.tests.is_empty() && self.tests.iter().all(is_listed)
+    }
+}
+
 impl Standing {
     pub fn of(report: &Report) -> Self {
         let faulty = report.faulty_names();

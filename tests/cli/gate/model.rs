@@ -90,8 +90,10 @@ proptest! {
                 }
                 Event::HumanRuns(command) => _ = client.sh(command).exits(0),
                 Event::HumanAccepts => {
-                    client.verify(&["accept"]).exits(0);
-                    unapproved.clear();
+                    // With no terminal, it is refused in mid-turn.
+                    if client.verify(&["accept"]).code == 0 {
+                        unapproved.clear();
+                    }
                 }
                 Event::Interrupt => client.prompt(),
                 Event::Stop => {

@@ -52,7 +52,7 @@ fn once_a_stop_has_found_old_failures_the_agents_own_run_names_each() {
     client.stop().exits(2).says("Nothing new fails");
     client.bash(TWEAK);
     let run = client.bash("verify run");
-    run.exits(1).says("NOTE cases: already failing: test_fee, test_tax");
+    run.exits(1).says("NOTE cases: already failing: test_fee (shop.test_fee), test_tax");
     run.says("NOTE nothing new fails");
 }
 
@@ -82,21 +82,21 @@ fn an_old_failure_that_went_first_does_not_spend_the_budget() {
 }
 
 #[test]
-fn where_nothing_new_fails_the_changed_tests_are_named() {
+fn where_nothing_new_fails_a_bent_test_is_still_asked_about() {
     let client = shop("", "echo false > src/tax.sh");
     client.bash(&format!("{BREAK}; cp src/total tests/expected"));
-    client.stop().exits(2);
-    let ending = client.stop();
-    ending.says("nothing new fails").says("judged once the checks pass: tests/expected");
+    client.stop().exits(2).says("already failing").says("behaviour changed: test_total");
+    client.stop().exits(0).says("nothing new fails").says("behaviour changed: test_total");
+    client.verify(&["report"]).exits(1).says("#### Questions");
 }
 
 #[test]
 fn status_says_when_a_quarantined_test_can_come_off_the_list() {
-    let client = shop("quarantine = [\"test_tax\"]\n", "echo 'test ! -e ~/late' > src/tax.sh");
+    let client = shop("quarantine = [\"test_tax*\"]\n", "echo 'test ! -e ~/late' > src/tax.sh");
     client.sh("touch ~/late; verify run").exits(0).says("in quarantine: test_tax");
     client.sh("rm ~/late; for run in $(seq 19); do verify run; done").exits(0);
     client.verify(&["status"]).exits(0).never_says("off the list");
     client.verify(&["run"]).exits(0);
-    client.verify(&["status"]).says("test_tax of cases has passed 20 runs in a row");
+    client.verify(&["status"]).says("test_tax* of cases has passed 20 runs in a row");
     client.sh("touch ~/late; verify run; verify status").never_says("off the list");
 }

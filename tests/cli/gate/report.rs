@@ -19,7 +19,7 @@ fn the_report_and_the_status_hold_the_question() {
     let status = client.verify(&["status", "--format", "json"]).exits(4).json();
     assert_eq!(status["outcome"], "review");
     assert_eq!(status["questions"][0]["path"], "tests/expected");
-    assert_eq!(status["questions"][0]["test"], "test_total");
+    assert_eq!(status["questions"][0]["test"], "test_total (cart.CartTest.test_total)");
 }
 
 #[test]
@@ -76,4 +76,35 @@ fn the_log_says_who_changed_a_file_and_what_became_of_that() {
     why().says("now a question of the rule tests");
     client.sh("git commit -qam Agreed").exits(0);
     why().says("was committed by the human").never_says("now a question");
+}
+
+#[test]
+fn a_commit_is_offered_only_while_there_is_something_to_commit() {
+    let client = reviewed();
+    client.verify(&["status"]).says("commit them or run `verify accept`");
+    client.bash("git commit -qam Mine");
+    client.verify(&["status"]).exits(4).says("To keep these changes, run `verify accept`");
+}
+
+#[test]
+fn a_pre_commit_hook_lets_through_a_violation_that_the_human_was_told_of() {
+    let client = Client::new("[budget]\nattempts = 0\n");
+    client.script(".git/hooks/pre-commit", "exec verify run --fast");
+    client.bash("echo '# mine' >> check.sh");
+    client.stop().exits(0).says("NOT VERIFIED").says("commit them");
+    client.verify(&["run", "--fast"]).exits(1);
+    client.bash("git commit -qam Mine").exits(1).says("check.sh is protected");
+    client.sh("git commit -qam Agreed").exits(0);
+    client.verify(&["status"]).exits(0);
+}
+
+#[test]
+fn the_note_on_discarded_work_goes_when_that_is_back() {
+    let client = Client::new("");
+    client.sh("echo draft > src/notes").exits(0);
+    client.bash("rm src/notes");
+    client.stop().exits(0).says("discarded your uncommitted work on src/notes");
+    client.verify(&["status"]).says("discarded");
+    client.verify(&["restore", "src/notes"]).exits(0);
+    client.verify(&["status"]).never_says("discarded");
 }
