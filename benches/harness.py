@@ -1,18 +1,18 @@
-"""Builds repositories, and times commands and hooks in them."""
+"""Builds repositories, and times commands in them."""
 
-import json
+import argparse
 import os
 import shutil
 import statistics
 import subprocess
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 FILES_PER_FOLDER = 50
-EDITED = "src/p0/m0/f0.py"
 GIT_CONFIG = (
     "[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n[init]\ndefaultBranch = main\n"
 )
@@ -27,135 +27,140 @@ regex = 'noqa'
 forbid = "more"
 """
 
+Job = Callable[[], float]
+
 
 @dataclass(frozen=True)
 class Timed:
     ms: float
     output: str
 
+    def saying(self, expected: str) -> float:
+        """The time, if the output shows that the work was done."""
+        require(expected in self.output, f"no {expected!r} in {self.output[-2000:]!r}")
+        return self.ms
 
-def fill(folder: Path, count: int, size: int = 200) -> None:
+
+def require(holds: bool, complaint: str) -> None:
+    if not holds:
+        raise SystemExit(complaint)
+
+
+def absolute(path: str) -> Path:
+    return Path(path).resolve()
+
+
+def parser_for(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--verify", required=True, type=absolute, help="the binary to time")
+    return parser
+
+
+def fill(folder: Path, count: int, size: int = 200) -> list[Path]:
     """Write `count` distinct files, 50 to a folder, two folders deep."""
+    files = []
     for number in range(count):
         group = number // FILES_PER_FOLDER
         leaf = folder / f"p{group // 20}" / f"m{group % 20}"
         if number % FILES_PER_FOLDER == 0:
             leaf.mkdir(parents=True, exist_ok=True)
-        (leaf / f"f{number}.py").write_text(f"# {leaf.name} {number}\n".ljust(size, "\n"))
+        files.append(leaf / f"f{number}.py")
+        files[-1].write_text(f"# {folder.name} {number}\n".ljust(size, "\n"))
+    return files
 
 
 class Repository:
-    """A git repository whose checks do nothing but leave a mark, with verify's hooks."""
+    """A git repository with a home folder of its own. Its checks only leave a mark."""
 
-    def __init__(self, scratch: Path, verify: Path, checks: int = 6) -> None:
+    def __init__(self, scratch: Path, verify: Path) -> None:
         self.root = scratch / "project"
         self.scratch = scratch
         self.marks = scratch / "marks"
-        self.checks = {f"check{n}": f"echo >> {self.marks}" for n in range(checks)}
+        self.checks = {f"check{n}": f"echo >> {self.marks}" for n in range(6)}
         for folder in (self.root, scratch / "bin", scratch / "home"):
-            folder.mkdir(parents=True)
+            folder.mkdir()
         (scratch / "bin" / "verify").symlink_to(verify)
         (scratch / "home" / ".gitconfig").write_text(GIT_CONFIG)
-        self.env = {
-            "PATH": f"{scratch / 'bin'}:{os.defpath}",
-            "HOME": str(scratch / "home"),
-            "CLAUDE_PROJECT_DIR": str(self.root),
-        }
-        self.hooks: dict[str, list[str]] = {}
-        self.edits = 0
+        self.env = {"PATH": f"{scratch}/bin:{os.environ['PATH']}", "HOME": str(scratch / "home")}
+        self.unedited: list[Path] = []
 
-    def commit(self) -> None:
+    def fill(self, count: int) -> None:
+        """Four files of code to each of tests."""
+        self.unedited = fill(self.root / "src", count * 4 // 5)
+        fill(self.root / "tests", count // 5)
+
+    def commit(self, policy: str = "", clients: tuple[str, ...] = ("claude",)) -> None:
         """Add the policy and the hooks to the files that are there, and commit them all."""
         checks = (f'[checks.{name}]\ncommand = "{line}"\n' for name, line in self.checks.items())
-        (self.root / "verify.toml").write_text("".join(checks) + GUARD)
-        self.sh("git init -q && verify gen claude && git add -A && git commit -qm start")
+        (self.root / "verify.toml").write_text(policy or "".join(checks) + GUARD)
+        self.sh("git init -q" + "".join(f" && verify gen {client}" for client in clients))
         # Packed objects and files older than the index are what a working clone has.
-        self.sh("git repack -adq && sync && sleep 1 && git status")
-        settings = json.loads((self.root / ".claude/settings.json").read_text())
-        for event, groups in settings["hooks"].items():
-            hook = groups[0]["hooks"][0]
-            in_shell = ["sh", "-c", hook["command"]]
-            self.hooks[event] = [hook["command"], *hook["args"]] if "args" in hook else in_shell
-        self.hook("SessionStart", source="startup")
+        self.sh("git add -A && git commit -qm start && git repack -adq && sync")
+        self.sh("sleep 1 && git status")
+
+    def next_file(self) -> Path:
+        """A file of code that nothing has touched yet, so that no edit finds a copy of it."""
+        return self.unedited.pop()
 
     def sh(self, script: str) -> None:
         argv = ["sh", "-ec", script]
         subprocess.run(argv, cwd=self.root, env=self.env, check=True, stdout=subprocess.DEVNULL)
 
-    def time(self, argv: list[str], feed: str = "", code: int = 0) -> Timed:
+    def time(
+        self, *argv: str, feed: str = "", code: int = 0, env: Mapping[str, str] | None = None
+    ) -> Timed:
         """Time one process, from its start to its end."""
         program = shutil.which(argv[0], path=self.env["PATH"]) or argv[0]
+        env = {**self.env, **(env or {})}
         (self.scratch / "input").write_text(feed)
         os.chdir(self.root)
         with (self.scratch / "input").open() as source, open(os.memfd_create("out"), "r+") as sink:
             streams = [(source.fileno(), 0), (sink.fileno(), 1), (sink.fileno(), 2)]
             actions = [(os.POSIX_SPAWN_DUP2, *pair) for pair in streams]
             start = time.perf_counter()
-            _, status = os.waitpid(os.posix_spawn(program, argv, self.env, file_actions=actions), 0)
+            _, status = os.waitpid(os.posix_spawn(program, argv, env, file_actions=actions), 0)
             ms = (time.perf_counter() - start) * 1000
             sink.seek(0)
             output = sink.read()
-        if os.waitstatus_to_exitcode(status) != code:
-            raise SystemExit(f"{argv} ended with status {status}:\n{output}")
+        ended = os.waitstatus_to_exitcode(status)
+        require(ended == code, f"{argv} ended with {ended}:\n{output[-2000:]}")
         return Timed(ms, output)
 
-    def running_checks(self, work: Callable[[], float]) -> float:
-        """Do `work`, and make sure that it ran each check once."""
+    def running_checks(self, work: Job, times: int = 1) -> float:
+        """Do `work`, and make sure that it ran each check so many times."""
         self.marks.write_text("")
         ms = work()
-        if (ran := len(self.marks.read_text())) != len(self.checks):
-            raise SystemExit(f"{ran} of {len(self.checks)} checks ran")
+        ran, due = len(self.marks.read_text().splitlines()), len(self.checks) * times
+        require(ran == due, f"{ran} checks ran, not {due}")
         return ms
 
-    def payload(self, event: str, **fields: Any) -> str:
-        common = {"session_id": "bench", "cwd": str(self.root), "hook_event_name": event}
-        return json.dumps(common | fields)
 
-    def hook(self, event: str, **fields: Any) -> Timed:
-        return self.time(self.hooks[event], self.payload(event, **fields))
-
-    def edit(self) -> None:
-        self.edits += 1
-        (self.root / EDITED).write_text(f"value = {self.edits}\n")
-
-    def call(self, tool: str, act: Callable[[], None]) -> tuple[float, float]:
-        """The times of the hooks before and after one tool call."""
-        arguments = {"Edit": {"file_path": str(self.root / EDITED)}, "Bash": {"command": "make"}}
-        fields = {"tool_name": tool, "tool_input": arguments[tool], "tool_use_id": str(time.time())}
-        before = self.hook("PreToolUse", **fields).ms
-        act()
-        return before, self.hook("PostToolUse", **fields).ms
-
-    def prompt(self) -> float:
-        return self.hook("UserPromptSubmit", prompt="Go on").ms
-
-    def stop(self, expected: str = "OK verify") -> float:
-        done = self.hook("Stop", stop_hook_active=False)
-        if expected not in done.output or (done.output and not expected):
-            raise SystemExit(f"Stop answered {done.output!r}, not {expected!r}")
-        return done.ms
-
-    def talking_turn(self) -> float:
-        return self.prompt() + self.stop("")
-
-    def green_turn(self, tool: str, act: Callable[[], None] | None = None) -> float:
-        """All the hooks of a turn that makes one call and ends verified."""
-        return self.running_checks(
-            lambda: self.prompt() + sum(self.call(tool, act or self.edit)) + self.stop()
-        )
+@contextmanager
+def repository(verify: Path) -> Iterator[Repository]:
+    with tempfile.TemporaryDirectory(prefix="verify-bench-") as scratch:
+        yield Repository(absolute(scratch), verify)
 
 
-def medians(jobs: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:
-    """Run the jobs in turn, again and again. The first two rounds warm the caches."""
+def append(file: Path, text: str = "value = 1\n") -> None:
+    with file.open("a") as opened:
+        opened.write(text)
+
+
+def medians(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
+    """Run the jobs in turn, again and again. A first round warms the caches."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
-    for _ in range(rounds + 2):
+    for _ in range(rounds + 1):
         for name, job in jobs.items():
             times[name].append(job())
-    return {name: statistics.median(each[2:]) for name, each in times.items()}
+    return {name: statistics.median(each[1:]) for name, each in times.items()}
 
 
-def print_table(columns: dict[str, dict[str, str]]) -> None:
+def print_table(columns: Mapping[str, Mapping[str, float]]) -> None:
+    def cell(value: float) -> str:
+        return f"{value:,.{2 if value < 1 else 1 if value < 100 else 0}f}"
+
     print("| |", " | ".join(columns), "|")
     print("| --- |" + " ---: |" * len(columns))
     for row in next(iter(columns.values())):
-        print(f"| {row} |", " | ".join(column[row] for column in columns.values()), "|")
+        print(f"| {row} |", " | ".join(cell(column[row]) for column in columns.values()), "|")
+    print(flush=True)
