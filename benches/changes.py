@@ -59,10 +59,11 @@ def measure(repo: Repository) -> dict[str, float]:
     command("status --format json", '"outcome": "review"', REVIEW)
     command("report", "-def test_f0_0", REVIEW)
     command("log --why tests", "./generate")
-    command("restore", "restored tests/new")
-    repo.sh("git diff --quiet tests")
-    drop_tests()
     command("accept", "this tree is verified")
+    repo.sh("git commit -qam drop")
+    drop_tests()
+    command("restore", "restored tests/new")
+    repo.sh("git diff --quiet")
     return times
 
 

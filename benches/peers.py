@@ -42,7 +42,10 @@ def measure(repo: Repository, hk: Hk, options: argparse.Namespace) -> dict[str, 
         RUN: checked("verify", "run"),
     }
     times = medians(runs, options.rounds)
-    conversations = {HK_SHORT: hk.conversation, SHORT: lambda: conversation(agent, repo.next_file())}
+    conversations = {
+        HK_SHORT: hk.conversation,
+        SHORT: lambda: conversation(agent, repo.next_file()),
+    }
     times |= medians(conversations, options.rounds)
     # With nothing uncommitted, hk runs no check either.
     repo.sh("git commit -qam edit && sleep 1 && git status")
