@@ -6,7 +6,10 @@ use crate::policy::RelPath;
 
 /// Whether git would leave `path` out of a commit. A tracked file is never ignored.
 pub fn is_ignored(root: &Path, path: &RelPath) -> bool {
-    text(root, &["check-ignore", "-q", "--", &format!("./{}", path.as_str())]).is_ok()
+    let path = format!("./{}", path.as_str());
+    // Reading the index takes long in a large tree, and matters only if a rule matches.
+    text(root, &["check-ignore", "-q", "--no-index", "--", &path]).is_ok()
+        && text(root, &["check-ignore", "-q", "--", &path]).is_ok()
 }
 
 /// Has this clone alone ignore `path`, which holds no wildcard, in whichever folder it lies.
