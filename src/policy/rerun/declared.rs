@@ -23,7 +23,7 @@ static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\b(?:fn|fun|function|void|Task)\s+(?:`([^`]+)`|(\w+))").expect("it is valid")
 });
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Declared {
     pub name: String,
     /// The trimmed lines that are indented below the declaration, with it.

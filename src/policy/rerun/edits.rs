@@ -1,5 +1,6 @@
 //! The changed files, sorted into check files and code, and the mixes that they give.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Doubt;
@@ -61,7 +62,10 @@ pub(super) struct Edit {
 pub struct Edits<'a> {
     pub(super) policy: &'a Policy,
     contents: Contents<'a>,
+    /// Sorted by path.
     pub(super) all: Vec<Edit>,
+    /// The names of the tests that the changed files have now.
+    kept: OnceCell<BTreeSet<String>>,
 }
 
 impl Edit {
@@ -84,7 +88,7 @@ impl<'a> Edits<'a> {
         changes: &BTreeMap<RelPath, (Version, Version)>,
         contents: Contents<'a>,
     ) -> Self {
-        let mut edits = Self { policy, contents, all: Vec::new() };
+        let mut edits = Self { policy, contents, all: Vec::new(), kept: OnceCell::new() };
         let real = changes.iter().filter(|(path, (old, new))| old != new && !path.is_outside());
         edits.all = real.map(|(path, &(old, new))| edits.sort(path, old, new)).collect();
         edits.pair_moves();
@@ -95,6 +99,10 @@ impl<'a> Edits<'a> {
     /// Whether a test or a setting changed, moved or went.
     pub fn concern_checks(&self) -> bool {
         self.check_files().next().is_some() || self.carried_away().next().is_some()
+    }
+
+    pub(super) fn at(&self, path: &RelPath) -> Option<&Edit> {
+        self.all.binary_search_by(|edit| edit.path.cmp(path)).ok().map(|at| &self.all[at])
     }
 
     pub(super) fn check_files(&self) -> impl Iterator<Item = &Edit> + Clone {
@@ -270,11 +278,13 @@ impl<'a> Edits<'a> {
 
     /// The tests that `edits` had, and that no changed file has now.
     pub(super) fn gone_from<'e>(&self, edits: impl Iterator<Item = &'e Edit>) -> Vec<Declared> {
-        let files = self.all.iter().filter(|edit| edit.holds_tests());
-        let kept: Vec<_> = files.flat_map(|edit| self.declared(edit, edit.new)).collect();
+        let kept = self.kept.get_or_init(|| {
+            let files = self.all.iter().filter(|edit| edit.holds_tests());
+            files.flat_map(|edit| self.declared(edit, edit.new)).map(|test| test.name).collect()
+        });
         let had = edits.filter(|edit| edit.holds_tests());
         let had = had.flat_map(|edit| self.declared(edit, edit.old));
-        had.filter(|test| kept.iter().all(|other| other.name != test.name)).collect()
+        had.filter(|test| !kept.contains(&test.name)).collect()
     }
 
     /// Whether `edit` could weaken a check, going by its text alone. Adding tests cannot.

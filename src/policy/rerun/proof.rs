@@ -1,5 +1,6 @@
 //! Whether the new or changed tests fail without the change to the code.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use super::declared::Declared;
@@ -74,7 +75,7 @@ impl Case<'_> {
     /// The note for what each test check did on the old code.
     pub(super) fn proof(&self, runs: &[OnOldCode]) -> Option<Note> {
         let files = self.edits.all.iter().filter(|edit| edit.holds_tests());
-        let old: Vec<_> = files.flat_map(|edit| self.edits.declared(edit, edit.old)).collect();
+        let old: HashSet<_> = files.flat_map(|edit| self.edits.declared(edit, edit.old)).collect();
         let mut changed: Vec<(&Edit, Declared)> = Vec::new();
         let mut unchanged = Vec::new();
         let mut names = Vec::new();

@@ -117,7 +117,7 @@ impl Case<'_> {
         if !is_mixed && is_test != (wanted == Part::Tests) {
             return String::new();
         }
-        let bytes = match self.edits.all.iter().find(|edit| edit.path == *path) {
+        let bytes = match self.edits.at(path) {
             Some(edit) => self.edits.text(path, edit.old).unwrap_or_default(),
             None => self.runner.read(path),
         };
