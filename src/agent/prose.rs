@@ -38,8 +38,8 @@ fn list_and_count(
         }
     }
     if left_out > 0 {
-        let more = if shown.is_empty() { "" } else { " more" };
-        shown.push(format!("{left_out}{more} that `verify config` lists"));
+        let which = if shown.is_empty() { "those".to_owned() } else { format!("{left_out} more") };
+        shown.push(format!("{which} that `verify config` lists"));
     }
     shown.join(", ")
 }
