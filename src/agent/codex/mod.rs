@@ -1,13 +1,13 @@
 //! All that knows Codex.
 
 mod doctor;
+mod shape;
 mod translate;
 
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::install::shape::Shape::{Only, Record};
 use super::install::{Document, HookEvent, HookFile, Role, Settings, verifier};
 use super::{Answer, Client, Translation, VERIFIER_NAME};
 use crate::policy::guard::Wiring;
@@ -58,7 +58,7 @@ const HOOKS: HookFile = HookFile {
         // The client warns of any longer timeout here.
         HookEvent { timeout: 3, ..HookEvent::new("SessionEnd", Role::Other) },
     ],
-    shape: &Only("hooks description", &Record(&[])),
+    shape: &shape::HOOK_FILE,
     allows_comments: false,
     allows_own_key: false,
     finish_entry: HookFile::timeout_in_seconds,

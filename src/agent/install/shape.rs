@@ -2,13 +2,14 @@
 
 use serde_json::Value;
 
-use Shape::{Any, Boolean, Choice, Either, List, Map, Needs, Only, Positive, Record, Text};
+use Shape::{Any, Boolean, Choice, Either, List, Map, Needs, Only, Positive, Record, Text, Whole};
 
 #[derive(Debug)]
 pub enum Shape {
     Any,
     Boolean,
     Positive,
+    Whole,
     Text,
     /// One of these words.
     Choice(&'static str),
@@ -51,6 +52,7 @@ impl Shape {
         match (self, value) {
             (Any, _) | (Boolean, Value::Bool(_)) | (Text, Value::String(_)) => None,
             (Positive, Value::Number(number)) if number.as_f64() > Some(0.0) => None,
+            (Whole, Value::Number(number)) if number.is_u64() => None,
             (Choice(words), Value::String(text)) if has_word(words, text) => None,
             (List(shape), Value::Array(items)) => {
                 items.iter().enumerate().find_map(|(index, item)| inside(&index, shape, item))
@@ -78,6 +80,7 @@ impl Shape {
             Any => "a value".into(),
             Boolean => "true or false".into(),
             Positive => "a number above 0".into(),
+            Whole => "a whole number".into(),
             Text => "a string".into(),
             Choice(words) => format!("one of: {}", words.replace(' ', ", ")),
             List(_) => "an array".into(),

@@ -74,6 +74,22 @@ fn codex_gets_no_key_that_would_void_its_file() {
     project.verify(&["gen", "codex"]).exits(2).says("only `hooks` and `description`");
 }
 
+#[test]
+fn a_hook_of_the_users_that_voids_codexs_file_is_named() {
+    for (hook, problem) in [
+        (json!({"type": "command", "command": "a", "timeout": "5"}), "must be a whole number"),
+        (json!({"type": "command", "command": "a", "timeout": 5.5}), "must be a whole number"),
+        (json!({"type": "Command", "command": "a"}), "must be one of: command"),
+        (json!({"type": "command"}), "must be an object with `command`"),
+    ] {
+        let project = Project::new(POLICY);
+        let file = json!({"hooks": {"PreCompact": [{"hooks": [hook]}]}});
+        project.write(".codex/hooks.json", file.to_string());
+        project.verify(&["gen", "codex"]).exits(2);
+        project.verify(&["doctor"]).exits(1).says(problem);
+    }
+}
+
 const FIRST_RELEASE: &str = include_str!("payloads/claude/settings-0.1.0.json");
 
 #[test]
