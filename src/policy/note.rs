@@ -16,6 +16,8 @@ pub enum Note {
     EarlierProof(rerun::Note, Paths),
     /// The agent's shell cannot write the copy.
     RerunsLeftToStop,
+    /// The checks failed in an agent's shell that cannot write the state.
+    InSandbox,
     FullRunDue,
     VerifierPassed,
     /// This settings file turned the hooks off in mid-turn.
@@ -96,6 +98,9 @@ impl fmt::Display for Note {
             Self::EarlierProof(note, files) => write!(f, "{files}: {note}"),
             Self::RerunsLeftToStop => f.write_str(
                 "check files changed; this shell cannot write verify's state, so Stop will do the reruns",
+            ),
+            Self::InSandbox => f.write_str(
+                "this shell is in a sandbox; if that or its PATH is why a check fails, end the turn: the checks then run outside it",
             ),
             Self::FullRunDue => f.write_str("a full `verify run` is still due"),
             Self::VerifierPassed => f.write_str("the verifier answered PASS"),

@@ -200,7 +200,7 @@ fn a_check_that_fails_only_in_codexs_sandbox_blocks_nothing() {
     let flags = ["-c", "allow_login_shell=false"];
     let talk = till.talk("Tidy the till.", &json!({"turns": turns}), &flags);
 
-    assert!(talk.result(1).contains("ERROR cache"), "{talk}");
+    assert!(["ERROR cache", "sandbox"].iter().all(|it| talk.result(1).contains(it)), "{talk}");
     assert_ends(&till, talk.was_blocked_for(&[]), "codex", "OK verify", 0);
 }
 

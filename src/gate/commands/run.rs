@@ -10,7 +10,7 @@ use crate::gate::store::{Origin, Run, Tree};
 use crate::gate::{Gate, Result, RunOptions};
 use crate::platform::Time;
 use crate::policy::attribution::Decision;
-use crate::policy::{Fact, Finding, Mode, Outcome, Policy, Reader, RelPath, Report};
+use crate::policy::{Fact, Finding, Mode, Note, Outcome, Policy, Reader, RelPath, Report};
 
 impl Gate {
     /// `agent` is `Some` inside an agent's conversation, with its id if known.
@@ -54,6 +54,7 @@ impl Gate {
         if agent.is_some() && !checked.run.report.checks_pass() && is_in_sandbox() {
             // The sandbox may be why they fail, and Stop runs outside it.
             checked.run.origin = Origin::Unconfirmed;
+            checked.run.report.notes.push(Note::InSandbox);
         }
         let mut report = Report { reader, ..checked.run.report.clone() };
         report
