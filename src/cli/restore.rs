@@ -54,7 +54,7 @@ impl Args {
             }
             say(match (self.paths.is_empty(), restored.left.is_empty()) {
                 (true, true) => "nothing to restore",
-                (true, false) => "nothing to restore for a lock or the scope",
+                (true, false) => "nothing to restore without a PATH",
                 (false, _) => "nothing to restore: no agent has an unapproved change there",
             });
         }

@@ -160,6 +160,9 @@ impl Project {
         if self.log().has_unplaced_run && !self.state.is_view() {
             self.place_runs(&observation)?;
         }
+        if observation.seen.iter().any(|seen| seen.decision == Decision::Returned) {
+            self.recall_questions();
+        }
         if has_unseen_calls && !self.state.is_view() {
             self.state.save()?;
             let _ = std::fs::remove_file(Mark::of_unseen_calls(self.root()));
@@ -223,6 +226,15 @@ impl Project {
             decisions::append(self.state.store(), logged);
         }
         Ok(())
+    }
+
+    /// Work that was set aside has come back, and with it the questions of its last reruns.
+    fn recall_questions(&mut self) {
+        let runs = Runs::read(self.state.store());
+        let tree = Tree::Digest(self.state.tracker().tree());
+        if let Some(run) = runs.newest_first().find(|run| run.tree == tree && run.has_reruns) {
+            self.log_mut().questions.note_reruns(&run.report.questions);
+        }
     }
 
     /// Ties each run that had no look of its own to this tree, if nobody has changed that since.

@@ -83,6 +83,11 @@ impl Status {
             && !tracker.changes().is_empty()
             && policy.requires_verifier()
             && !verdict.as_ref().is_some_and(|it| it.passed && it.voided_by.is_none());
+        // A run from before a turn began knows nothing of what the turn has replaced.
+        let has_reruns = |run: &Run| {
+            run.has_reruns
+                && log.turns.values().all(|it| !it.has_work() || it.opened_at <= run.finished)
+        };
         let summary = match overriding.map(|it| &it.standing).or(run.map(|it| &it.standing)) {
             _ if !findings.violations.is_empty() => {
                 Summary::Violations(findings.violations.clone())
@@ -94,9 +99,7 @@ impl Status {
                 Summary::Review(findings.questions.clone())
             }
             Some(Standing::Partly) => Summary::OnlyFast,
-            Some(_) if has_check_files && run.is_some_and(|it| !it.has_reruns) => {
-                Summary::RerunsDue
-            }
+            Some(_) if has_check_files && !run.is_none_or(has_reruns) => Summary::RerunsDue,
             Some(Standing::RightlyRed) if phase == Phase::Red => Summary::RightlyRed,
             Some(Standing::Verified) => Summary::Verified,
             _ if log.turns.values().any(Turn::has_work) => Summary::MidTurn,

@@ -108,3 +108,24 @@ fn the_note_on_discarded_work_goes_when_that_is_back() {
     client.verify(&["restore", "src/notes"]).exits(0);
     client.verify(&["status"]).never_says("discarded");
 }
+
+#[test]
+fn a_question_comes_back_with_the_work_that_was_stashed() {
+    let client = reviewed();
+    client.sh("git stash -q; git checkout -qb other").exits(0);
+    client.bash("echo more > src/notes; git add -A; git commit -qm Notes");
+    client.stop().exits(0).says("OK verify");
+    client.sh("git checkout -q main; git stash pop -q").exits(0);
+    client.verify(&["status"]).exits(4).says("behaviour changed");
+}
+
+#[test]
+fn a_tree_that_was_green_before_the_humans_new_test_is_not_verified_without_it() {
+    let client = Client::new("");
+    client.bash(TWEAK);
+    client.stop().exits(0);
+    client.sh("echo 1 > tests/new").exits(0);
+    client.prompt();
+    client.bash("rm tests/new");
+    client.verify(&["status"]).exits(1).says("have not been rerun");
+}
