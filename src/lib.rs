@@ -13,6 +13,8 @@ pub mod gate;
 pub mod engine;
 pub mod init;
 
+pub mod automation;
+
 pub mod config;
 pub mod exec;
 pub mod reason;

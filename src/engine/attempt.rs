@@ -8,7 +8,7 @@ use super::container::Entry;
 use super::junit_reports::{Junit, JunitReports};
 use super::plan::Step;
 use super::verdict::Evidence;
-use super::{before, checkouts, launch, missing_tool};
+use super::{before, checkouts, launch, missing_tool, preload};
 use crate::exec::{Ending, Halt, Invocation, Leftovers, Log, Process};
 use crate::policy::{Check, CheckKind, RelPath};
 use crate::reason::{self, Reading, Site};
@@ -67,7 +67,7 @@ pub fn attempt(
         Output::Held(bytes) => read_held(bytes, check, ending, site).map_err(unreadable)?,
     };
     let may_be_silent = check.kind == CheckKind::Test && !output.has_summary;
-    let silent_runner = may_be_silent.then(|| launch::runner(&step.command_line(), held)).flatten();
+    let silent_runner = may_be_silent.then(|| launch::runner(step, root, held)).flatten();
     let mut junit = report.map(|report| report.read(site));
     move_under(&top, &mut output);
     if let Some(complaint) = checkouts::complaint(&output.failures) {
@@ -76,7 +76,10 @@ pub fn attempt(
     if let Some(Junit::Read(report)) = &mut junit {
         move_under(&top, report);
     }
-    Ok((Evidence { ending, output, junit, missing_tool, silent_runner }, finished.leftovers))
+    let has_failed = ending != Ending::Exited(0) || output.ends_red;
+    let may_be_excused = has_failed && !check.quarantine.is_empty();
+    let lost = may_be_excused.then(|| launch::lost_to_a_failure(step, root)).flatten();
+    Ok((Evidence { ending, output, junit, missing_tool, silent_runner, lost }, finished.leftovers))
 }
 
 fn on_host(step: &Step, root: &Path) -> Result<Invocation, String> {
@@ -84,7 +87,11 @@ fn on_host(step: &Step, root: &Path) -> Result<Invocation, String> {
     if !dir.is_dir() {
         return Err(format!("its folder {} does not exist; correct `dir`", step.check.dir));
     }
-    let env = checkouts::environment(root, &dir, &step.check.env).map_err(|e| e.to_string())?;
+    let mut env = checkouts::environment(root, &dir, &step.check.env).map_err(|e| e.to_string())?;
+    if step.check.kind == CheckKind::Test {
+        // An agent's sandbox may forbid the write. The run is then judged by its summary alone.
+        let _ = preload::watch_rspec(root, &dir, &mut env);
+    }
     Ok(Invocation::on_host(&before::command(step, root), &dir, &env))
 }
 

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::glob;
 use super::plan::Step;
+use super::{glob, launch};
 use crate::exec::argv;
 use crate::policy::{CheckKind, Command};
 
@@ -22,16 +22,19 @@ static CACHES: LazyLock<BTreeMap<String, Cache>> = LazyLock::new(|| {
 struct Cache {
     words: Vec<String>,
     tests: bool,
+    folder: Option<String>,
     signs: Vec<String>,
     before: String,
 }
 
 impl Cache {
-    fn concerns(&self, step: &Step, root: &Path) -> bool {
+    fn concerns(&self, name: &str, step: &Step, root: &Path) -> bool {
         let (command, folder) = (step.command_line(), step.check.dir.under(root));
         let may_use_it = self.words.is_empty()
             || self.words.iter().any(|word| command.contains(word))
-            || (self.tests && step.check.kind == CheckKind::Test);
+            || (self.tests && step.check.kind == CheckKind::Test)
+            || (self.folder.iter().any(|it| folder.join(it).exists())
+                && launch::starts(step, root, name));
         let is_there = |sign: &String| !glob::expand(&folder, sign).is_empty();
         may_use_it && (self.signs.is_empty() || self.signs.iter().any(is_there))
     }
@@ -39,9 +42,9 @@ impl Cache {
 
 /// The step's command, in a shell that first runs what must come before it.
 pub fn command<'a>(step: &'a Step, root: &Path) -> Cow<'a, Command> {
-    let caches = CACHES.values().filter(|cache| cache.concerns(step, root));
+    let caches = CACHES.iter().filter(|(name, cache)| cache.concerns(name, step, root));
     // Where a cache's tool is missing, the check itself will say so.
-    let fresh = caches.map(|cache| format!("{{ {}\n}} >/dev/null 2>&1\n", cache.before));
+    let fresh = caches.map(|(_, cache)| format!("{{ {}\n}} >/dev/null 2>&1\n", cache.before));
     let own = step.check.before.iter().map(|line| format!("{{ :; {line}\n}} || exit\n"));
     let script: String = fresh.chain(own).collect();
     if script.is_empty() {

@@ -2,39 +2,35 @@
 //!
 //! It works through the environment, so it also reaches a tool that a script or a Makefile starts.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::preload::{self, Variables, quoted};
 use crate::policy::Failure;
-use crate::state::{replace_file, work_folder};
 use crate::tree::git::{checkout_around, common_folder};
 
 /// Where Claude Code makes its worktrees.
 const WORKTREES: &str = ".claude/worktrees";
+/// For Jest, Vitest, ESLint and other Node programs, which read no nested `.gitignore`.
 const NODE_PRELOAD: &str = include_str!("hide_worktrees.cjs");
-
-type Variables = BTreeMap<String, String>;
 
 /// The check's own variables, with those that keep other checkouts out of its run in `dir`.
 pub fn environment(root: &Path, dir: &Path, own: &Variables) -> io::Result<Variables> {
     let mut variables = own.clone();
-    let value = |name: &str| own.get(name).cloned().or_else(|| std::env::var(name).ok());
     let mut prepend = |name: &str, text: String, separator: &str| {
-        let parts = [text].into_iter().chain(value(name).filter(|rest| !rest.is_empty()));
-        variables.insert(name.to_owned(), parts.collect::<Vec<_>>().join(separator));
+        preload::prepend(&mut variables, name, text, separator)
     };
 
     let worktrees = root.join(WORKTREES);
     if holds_a_folder(&worktrees) {
         // An agent's sandbox may forbid it, and most tools do without.
         let _ = write_ignore_file(&worktrees);
-        prepend("NODE_OPTIONS", format!("--require {}", quoted(&write_preload(root)?)), " ");
+        prepend("NODE_OPTIONS", preload::required(root, "hide-worktrees", NODE_PRELOAD)?, " ");
         // A project's own `norecursedirs` drops pytest's rule against hidden folders.
         prepend("PYTEST_ADDOPTS", format!("--ignore={}", quoted(&worktrees)), " ");
     }
 
-    let search_path = value("PATH").unwrap_or_default();
+    let search_path = preload::value(own, "PATH").unwrap_or_default();
     let sources = sources_installed_elsewhere(dir, &search_path).unwrap_or_default();
     if !sources.is_empty() {
         prepend("PYTHONPATH", sources.join(":"), ":");
@@ -63,20 +59,6 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 fn write_ignore_file(worktrees: &Path) -> io::Result<()> {
     let file = worktrees.join(".gitignore");
     if file.exists() { Ok(()) } else { fs_err::write(file, "/*\n") }
-}
-
-/// For Jest, Vitest, ESLint and other Node programs, which read no nested `.gitignore`.
-fn write_preload(root: &Path) -> io::Result<PathBuf> {
-    let file = work_folder(root, "empty")?.with_file_name("hide-worktrees");
-    if !std::fs::read(&file).is_ok_and(|text| text == NODE_PRELOAD.as_bytes()) {
-        replace_file(&file, NODE_PRELOAD.as_bytes())?;
-    }
-    Ok(file)
-}
-
-/// In double quotes, as both `NODE_OPTIONS` and `PYTEST_ADDOPTS` read them.
-fn quoted(path: &Path) -> String {
-    format!("\"{}\"", path.to_string_lossy().replace('\\', r"\\").replace('"', "\\\""))
 }
 
 /// This checkout's folders, of which a Python environment in reach imports another worktree's copy.

@@ -14,6 +14,7 @@ mod locks;
 mod log_folder;
 mod missing_tool;
 mod plan;
+mod preload;
 mod quarantine;
 mod reuse;
 mod run;

@@ -20,11 +20,13 @@ pub struct Evidence {
     pub missing_tool: Option<String>,
     /// The known runner that the command started, if no summary came.
     pub silent_runner: Option<String>,
+    /// What a failed test keeps the command from running, if some tests are in quarantine.
+    pub lost: Option<String>,
 }
 
 /// `counted_before` is the number of tests that this same check last reported.
 pub fn judge(step: &Step, evidence: Evidence, counted_before: Option<u64>) -> CheckResult {
-    let Evidence { ending, output, junit, missing_tool, silent_runner } = evidence;
+    let Evidence { ending, output, junit, missing_tool, silent_runner, lost } = evidence;
     let check = step.check;
     let exited_well = ending == Ending::Exited(0);
     // A pipe, `|| true` or a hook of the runner can drop the exit code. A report knows better.
@@ -55,7 +57,9 @@ pub fn judge(step: &Step, evidence: Evidence, counted_before: Option<u64>) -> Ch
         hollow_pass(step, &reading, facts)
     };
     let fault = match ending {
-        Ending::Exited(_) if is_excused && is_all_named => lacking(),
+        Ending::Exited(_) if is_excused && is_all_named => lost
+            .map(|lost| format!("{} is in quarantine, but {lost}", quarantined[0]))
+            .or_else(lacking),
         Ending::Exited(_) if is_excused => Some(format!(
             "{} is in quarantine, but the runner stopped early or failed for more than its named tests",
             quarantined[0]

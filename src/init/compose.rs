@@ -5,7 +5,7 @@
 use yaml_rust2::Yaml;
 
 use super::ecosystems::{ECOSYSTEMS, Ecosystem};
-use super::folder::{Folder, regex};
+use crate::automation::{Folder, regex};
 use crate::policy::{Container, RelPath};
 
 /// These mount the code to serve it, and cannot run it.

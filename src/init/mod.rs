@@ -1,21 +1,17 @@
 //! Looks at a project and proposes its first `verify.toml`.
 
-mod automation;
+mod comparison;
 mod compose;
 mod ecosystems;
-mod folder;
-mod leftovers;
 mod preset;
 mod render;
 mod stack;
 
 use std::path::Path;
 
-use ignore::{DirEntry, WalkBuilder};
-
+use crate::automation::{self, Files, Folder};
 use crate::policy::RelPath;
 use ecosystems::{ECOSYSTEMS, Ecosystem};
-use folder::Folder;
 use stack::{Choice, Off, Stack};
 
 /// Where the `#:schema` line of a new policy points, inside the work folder.
@@ -72,7 +68,7 @@ pub struct Proposal {
 
 /// `None` when nothing in the project says how to check it.
 pub fn propose(root: &Path, options: Options) -> Option<Proposal> {
-    let files = list_files(root);
+    let files = Files::new();
     let automation = automation::read(&Folder::new(root, &files, &[]));
     let top = Folder::new(root, &files, &automation);
     let found = match options.command {
@@ -86,9 +82,12 @@ pub fn propose(root: &Path, options: Options) -> Option<Proposal> {
         stacks.push(first);
     }
     let mut advice: Vec<_> = stacks.iter().flat_map(Stack::advice).collect();
+    if options.command.is_none() {
+        advice.extend(comparison::guessed_tests(&top, &stacks));
+    }
     advice.dedup();
     let mut left_out: Vec<_> = idle.iter().map(Stack::to_string).collect();
-    left_out.extend(leftovers::left_out(&top, &stacks));
+    left_out.extend(comparison::left_out(&top, &stacks));
     Some(Proposal {
         policy: render::policy(&top, &stacks, &left_out),
         found: stacks.iter().map(Stack::to_string).collect(),
@@ -132,7 +131,8 @@ fn inspect(folder: &Folder, ecosystem: &Ecosystem, options: Options) -> Stack {
     let service = service.filter(|_| !options.no_container);
     let folder = folder.clone().in_container(service.is_some());
     let mut stack = Stack { service, ..(ecosystem.inspect)(&folder) };
-    leftovers::adopt(&mut stack, &folder, ecosystem);
+    comparison::adopt(&mut stack, &folder, ecosystem);
+    comparison::try_guessed_linters(&mut stack, &folder);
     stack
 }
 
@@ -148,24 +148,4 @@ fn leave_to(around: &[&Stack], member: &mut Stack) {
 
 fn is_aside(folder: &RelPath) -> bool {
     folder.as_str().split('/').any(|name| name.starts_with(['.', '_']) || ASIDE.contains(&name))
-}
-
-/// The project's own files, sorted: none that is ignored, hidden or installed.
-fn list_files(root: &Path) -> Vec<RelPath> {
-    let mut walk = WalkBuilder::new(root);
-    let entries = walk.require_git(false).filter_entry(|entry| !is_installed(entry)).build();
-    let files =
-        entries.flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-    let mut files: Vec<_> = files.filter_map(|entry| RelPath::within(root, entry.path())).collect();
-    files.sort();
-    files
-}
-
-/// Whether this is a folder of packages, a virtual environment or a build's output.
-fn is_installed(entry: &DirEntry) -> bool {
-    let is_marked = |mark| entry.path().join(mark).exists();
-    entry.file_type().is_some_and(|kind| kind.is_dir())
-        && (matches!(entry.file_name().to_str(), Some("node_modules" | "vendor"))
-            || is_marked("pyvenv.cfg")
-            || is_marked("CACHEDIR.TAG"))
 }

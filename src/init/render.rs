@@ -1,9 +1,9 @@
 //! Writes the stacks as TOML: their presets, and only what differs from those.
 
 use super::compose::Service;
-use super::folder::Folder;
 use super::stack::{Choice, Off, Selection, Stack};
 use super::{SCHEMA_FILE, preset};
+use crate::automation::Folder;
 use crate::config::{prefixed, quoted, toml_key};
 use crate::policy::{Pattern, RelPath, WORK_FOLDER};
 
@@ -25,11 +25,14 @@ pub fn policy(top: &Folder, stacks: &[Stack], left_out: &[String]) -> String {
     for stack in stacks {
         for check in &stack.checks {
             let mut lines = differences(check, stack, top);
+            if let Some(name) = check.needs.filter(|_| check.is_on()) {
+                lines.push(format!("needs = {}", array(&[full_name(name, stack, stacks)])));
+            }
             if check.is_on() && shared.is_none() {
                 lines.extend(stack.service.as_ref().map(container));
             }
             if !lines.is_empty() {
-                let key = key(check, stack, stacks);
+                let key = toml_key(&full_name(check.name, stack, stacks));
                 blocks.push(format!("[checks.{key}]\n{}\n", lines.join("\n")));
             }
         }
@@ -138,12 +141,12 @@ fn select(check: &Choice, stack: &Stack, top: &Folder, has_new_command: bool) ->
 }
 
 /// The check's name, with its folder in front if another stack of the policy may have it too.
-fn key(check: &Choice, stack: &Stack, stacks: &[Stack]) -> String {
+fn full_name(check: &str, stack: &Stack, stacks: &[Stack]) -> String {
     let has_it = |other: &&Stack| {
-        preset::has(other.preset, check.name) || other.checks.iter().any(|c| c.name == check.name)
+        preset::has(other.preset, check) || other.checks.iter().any(|it| it.name == check)
     };
     let is_shared = stacks.iter().filter(has_it).count() > 1;
-    toml_key(&prefixed(if is_shared { stack.folder.as_str() } else { "" }, check.name))
+    prefixed(if is_shared { stack.folder.as_str() } else { "" }, check)
 }
 
 fn container(service: &Service) -> String {

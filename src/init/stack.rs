@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::compose::Service;
-use super::folder::Folder;
 use super::preset;
+use crate::automation::Folder;
 use crate::policy::RelPath;
 
 /// The preset of a project whose language has none.
@@ -34,6 +34,8 @@ pub struct Choice {
     /// `None` keeps the preset's.
     pub command: Option<String>,
     pub fast_command: Option<String>,
+    /// Another check of its stack, which must pass first.
+    pub needs: Option<&'static str>,
     /// `None` keeps the preset's if the command stays too, since it was written for that one.
     pub select: Option<Selection>,
 }
@@ -57,6 +59,8 @@ pub enum Off {
     NoTests,
     NotInstalled,
     Unformatted,
+    /// It finds faults that no CI has asked to mend.
+    Red,
     /// For this reason, the project's own script cannot be a check.
     Unfit(&'static str),
 }
@@ -69,6 +73,7 @@ impl Off {
             Self::NoTests => "no test was found",
             Self::NotInstalled => "not installed",
             Self::Unformatted => "format the code first",
+            Self::Red => "it fails on the code as it is",
             Self::Unfit(reason) => reason,
         }
     }

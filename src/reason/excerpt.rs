@@ -9,7 +9,9 @@ const UNDERLINE: &str = r"^\s*[\^~]+\s*$";
 /// What runners say of their own diffs, and pointers to their manuals.
 const ADVICE: &str = concat!(
     r"^\s*(?:\? |Use -v|Full diff:|(?:Skipping|Omitting) \d+ identical|\.\.\.Full output|Max (?:abs|rel)\w+ diff",
-    r"|Diff is \d+|Enable tracemalloc|(?:See|For further information visit) https?:)",
+    r"|Diff is \d+|Enable tracemalloc|(?:See|For further information visit) https?:",
+    // pytest's account of an object that has only its address, which differs at each run.
+    r"|\+ +(?:where|and) .* at 0x)",
 );
 /// A value in quotes that would fill the line alone, with the start and the end that are kept.
 const LONG_LITERAL: &str = r#"(?u)(?<start>[ (\[=]'[^']{60})[^']{60,}(?<end>[^']{30}')|(?<start2>[ (\[=]"[^"]{60})[^"]{60,}(?<end2>[^"]{30}")"#;

@@ -6,12 +6,13 @@ use std::path::Path;
 use regex::Regex;
 
 /// From the top down. Modules of one layer do not use one another.
-const LAYERS: [&[&str]; 7] = [
+const LAYERS: [&[&str]; 8] = [
     &["cli"],
     &["agent"],
     &["report"],
     &["gate"],
     &["engine", "init"],
+    &["automation"],
     &["config", "exec", "reason", "state", "tree"],
     &["platform", "policy"],
 ];

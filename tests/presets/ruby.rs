@@ -24,6 +24,8 @@ fn rspec_and_rubocop() {
     sample.reports(BUG, "rspec", &["adds vat", "spec/cart_spec.rb:", "110"]);
     sample.reports("echo 'unused = 1' >> lib/cart.rb", "rubocop", &["lib/cart.rb:4", "Useless"]);
     sample.reports("echo '--tag none' > .rspec", "rspec", &["no test ran"]);
+    let leaves = "sed -i '1a exit 0' lib/cart.rb";
+    sample.reports(leaves, "rspec", &["lib/cart.rb:2", "exit ended RSpec"]);
     sample.narrows("rspec", "spec/cart_spec.rb", BUG, "echo broken > spec/other_spec.rb");
 }
 

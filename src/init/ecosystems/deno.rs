@@ -1,6 +1,6 @@
 use super::{Ecosystem, from_the_path};
-use crate::init::automation;
-use crate::init::folder::Folder;
+use crate::automation;
+use crate::automation::Folder;
 use crate::init::stack::{Choice, Off, Stack, line};
 
 pub const DENO: Ecosystem = Ecosystem {

@@ -1,5 +1,5 @@
 use super::{Ecosystem, from_the_path};
-use crate::init::folder::Folder;
+use crate::automation::{Folder, regex};
 use crate::init::preset;
 use crate::init::stack::{Choice, Off, Selection, Stack, line};
 
@@ -34,18 +34,21 @@ fn inspect(folder: &Folder) -> Stack {
     let named = |target: &str| Vec::from_iter(shlex::try_quote(target).map(String::from));
     // The newer platform takes no bare path, and each framework has a filter of its own there.
     let has_new_platform = folder.mentions(["global.json"], r"Microsoft\.Testing\.Platform");
-    let filter = folder
-        .ci_calls()
-        .find(|call| call.is("dotnet-test"))
-        .map(|call| call.options(&["--filter"]));
-    let filter = filter.unwrap_or_default();
+    let calls: Vec<_> = folder.ci_calls().filter(|call| call.is("dotnet-test")).collect();
+    let filter = calls.first().map(|call| call.options(&["--filter"])).unwrap_or_default();
+    // A CI that tests one framework alone may be unable to run the others.
+    let framework = calls.first().and_then(|call| {
+        let given = regex(r" (?:-f|--framework)[ :=](net[\d.]+)\b");
+        let name = given.captures(&call.line())?[1].to_owned();
+        calls.iter().all(|call| call.line().contains(&name)).then(|| format!("--framework {name}"))
+    });
     let run = |target: &&str| {
         let option = if target.ends_with("proj") { "--project" } else { "--solution" };
         let mut words = named(target);
         if has_new_platform {
             words.insert(0, option.to_owned());
         }
-        line("dotnet test", &[words, filter.clone()].concat())
+        line("dotnet test", &[words, Vec::from_iter(framework.clone()), filter.clone()].concat())
     };
     let command = targets.iter().map(run).collect::<Vec<_>>().join(" && ");
     let select = if has_new_platform || targets.len() > 1 || !filter.is_empty() {

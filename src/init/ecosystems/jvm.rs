@@ -1,5 +1,5 @@
 use super::{Ecosystem, from_the_path};
-use crate::init::folder::{Folder, regex};
+use crate::automation::{Folder, regex};
 use crate::init::preset;
 use crate::init::stack::{Choice, Off, Selection, Stack, line};
 

@@ -13,8 +13,8 @@ mod rust;
 
 pub use other::{by_task_runner, with_command};
 
-use super::folder::Folder;
 use super::stack::Stack;
+use crate::automation::Folder;
 
 pub struct Ecosystem {
     pub name: &'static str,

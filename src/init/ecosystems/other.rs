@@ -1,8 +1,8 @@
 //! Projects in a language that has no preset.
 
 use super::{Ecosystem, from_the_path};
-use crate::init::automation::{self, JUSTFILES, MAKEFILES};
-use crate::init::folder::Folder;
+use crate::automation::Folder;
+use crate::automation::{self, JUSTFILES, MAKEFILES};
 use crate::init::stack::{Choice, NO_LANGUAGE, Off, Stack};
 
 pub const OTHER: Ecosystem = Ecosystem {

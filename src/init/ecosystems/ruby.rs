@@ -1,5 +1,5 @@
 use super::Ecosystem;
-use crate::init::folder::Folder;
+use crate::automation::Folder;
 use crate::init::preset;
 use crate::init::stack::{Choice, Off, Selection, Stack, line};
 

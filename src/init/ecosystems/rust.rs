@@ -1,6 +1,6 @@
 use super::{Ecosystem, from_the_path};
-use crate::init::automation::Call;
-use crate::init::folder::Folder;
+use crate::automation::Call;
+use crate::automation::Folder;
 use crate::init::preset;
 use crate::init::stack::{Choice, Off, Selection, Stack, line};
 
@@ -70,7 +70,8 @@ fn tests(folder: &Folder) -> Choice {
     Choice { select: Some(select), ..Choice::new("cargo-test").running(command) }
 }
 
-/// A project that never ran clippy is not held to its warnings, only to its errors.
+/// A project that never ran clippy is not held to its warnings, only to its errors. Its
+/// benchmarks may need a nightly compiler.
 fn clippy(folder: &Folder) -> Choice {
     if let Some(call) = whole_runs(folder, "clippy").first() {
         let arguments = call.known_arguments();
@@ -88,5 +89,5 @@ fn clippy(folder: &Folder) -> Choice {
         || folder.mentions(["Cargo.toml"], "clippy")
         || folder.ci_runs("clippy");
     let strict = Choice::new("clippy");
-    if is_used { strict } else { strict.running("cargo clippy --workspace --all-targets") }
+    if is_used { strict } else { strict.running("cargo clippy --workspace") }
 }

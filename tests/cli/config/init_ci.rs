@@ -1,6 +1,6 @@
 //! `init` reads the project's CI and task runners.
 
-use super::init::{JEST, init};
+use super::init::{JEST, init, project};
 use crate::project::Done;
 
 const PYTHON: [(&str, &str); 3] =
@@ -155,4 +155,67 @@ fn a_goal_that_the_build_does_not_run_is_named() {
     with_ci("mvn -B; mvn failsafe:integration-test", &files)
         .says("\"mvn --batch-mode test pmd:check\"")
         .says("#   `mvn failsafe:integration-test`");
+}
+
+#[test]
+fn a_workflow_is_read_as_leniently_as_github_does_or_else_named() {
+    let files = [&PYTHON[..], &[POETRY]].concat();
+    with_steps("      - run: mypy src\n    needs: [\n      b,\n    ]\n", &files)
+        .says("mypy --no-pretty src");
+    with_steps("      - run: 'mypy src\n", &files)
+        .says("`workflow that is not valid YAML` (.github/workflows/ci.yml)");
+}
+
+#[test]
+fn a_runner_that_the_ci_does_not_show_is_called_a_guess() {
+    let files = [&PYTHON[..], &[POETRY]].concat();
+    with_ci("ward", &files).says("compare the check pytest with your CI");
+    with_ci("pytest", &files).never_says("compare");
+    init(&files).never_says("compare");
+}
+
+#[test]
+fn a_linter_that_fails_already_is_left_off_unless_the_ci_runs_it() {
+    let policy_with = |lint: &str, ci: &str| {
+        let manifest = r#"{ "scripts": { "test": "jest", "lint": "bin/eslint ." } }"#;
+        let project = project(&[("package.json", manifest), (".travis.yml", ci)]);
+        project.script("bin/eslint", lint).verify(&["init"])
+    };
+    policy_with("exit 1", "").says("not node-lint (it fails on the code as it is)");
+    policy_with("exit 0", "").says("node: node-test, node-lint");
+    policy_with("exit 1", "script: npm run lint").says("node: node-test, node-lint");
+}
+
+#[test]
+fn tests_that_load_the_build_wait_for_it() {
+    let package = |test: &str, import: &str| {
+        let scripts = format!(r#"{{ "build": "tsup", "test": "{test}" }}"#);
+        let manifest =
+            format!(r#"{{ "name": "shop", "main": "./dist/a.js", "scripts": {scripts} }}"#);
+        init(&[
+            ("package.json", &manifest),
+            ("test/a.test.js", &format!("import a from '{import}'")),
+        ])
+    };
+    for import in ["shop", "../dist/a.js"] {
+        package("jest", import).says("node-test, node-build").says(r#"needs = ["node-build"]"#);
+    }
+    package("jest", "../src/a.js").never_says("node-build");
+    package("npm run build && jest", "shop").never_says("node-build");
+}
+
+#[test]
+fn a_second_run_of_a_tool_with_other_settings_is_named() {
+    let manifest = r#"{ "require-dev": { "phpunit/phpunit": "11", "phpstan/phpstan": "2" } }"#;
+    let files = [("composer.json", manifest), ("tests/ATest.php", "")];
+    with_ci("phpunit; phpstan -c src.neon; phpstan -c tests.neon", &files)
+        .says("`phpstan -c tests.neon`")
+        .never_says("`phpstan -c src.neon`");
+}
+
+#[test]
+fn dotnet_keeps_to_the_only_framework_that_the_ci_tests() {
+    let files = [("A.sln", ""), ("A.Tests/A.Tests.csproj", "")];
+    with_ci("dotnet test -f:net8.0", &files).says("dotnet test A.sln --framework net8.0");
+    with_ci("dotnet test -f net8.0; dotnet test -f net9.0", &files).never_says("--framework");
 }

@@ -94,3 +94,41 @@ fn a_junit_report_serves_for_any_runner() {
     run(project.write("made", format!(r#"<testsuite failures="1">{case}</testsuite>"#))).exits(0);
     run(project.write("made", format!(r#"<testsuite failures="2">{case}</testsuite>"#))).exits(1);
 }
+
+#[test]
+fn a_failure_is_not_excused_if_it_keeps_something_else_from_running() {
+    let judged = |command: &str, settings: &str| {
+        let project = one_check(command, &format!("kind = 'test'\n{ALL}"));
+        project.write("output", recorded("mocha/assertion.txt")).write(".mocharc.yml", settings);
+        project.write("Makefile", "all: test\n\t./ruff check\ntest:\n\t./mocha\n");
+        project.script("own", "awk 1 output; exit 1");
+        for program in ["mocha", "mvn", "gradle"] {
+            project.script(program, "cat output; exit 1");
+        }
+        run(project.script("ruff", "exit 1"))
+    };
+    for command in [
+        "./mocha",
+        "true && ./mocha | tee log",
+        "make test",
+        "./own",
+        "./mvn clean test",
+        "./gradle --continue test",
+    ] {
+        judged(command, "bail: false\n# bail: true\n").exits(0);
+    }
+    for (command, cause) in [
+        ("./mocha && ./ruff check", "`ruff check` comes after the tests"),
+        ("./mocha; ./ruff check", "`ruff check` comes after the tests"),
+        ("./own && ./ruff check", "`ruff check` comes after the tests"),
+        ("./mocha && git diff --exit-code", "`git diff --exit-code` comes after"),
+        ("make", "`ruff check` comes after the tests"),
+        ("./mvn verify", "`verify` comes after the tests"),
+        ("./gradle test", "add `--continue`"),
+        ("./mocha --bail", "`--bail` has the runner stop"),
+        ("./mocha -b", "`-b` has the runner stop"),
+    ] {
+        judged(command, "").exits(1).says(cause);
+    }
+    judged("./mocha", "bail: true\n").exits(1).says(".mocharc.yml has the runner stop");
+}

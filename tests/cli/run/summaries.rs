@@ -176,3 +176,34 @@ fn a_known_runner_that_prints_no_summary_is_red_from_the_first_run() {
     with("min_tests = 0", "true").exits(0);
     run(&replaying("\n> shop@1.0.0 test\n> mocha\n\n  cart\n", 0, "")).exits(1).says("no summary");
 }
+
+#[test]
+fn a_runner_owes_its_summary_from_behind_scripts_too_unless_they_divert_it() {
+    let through_make = |recipe: &str| {
+        let project = one_check("make test", "kind = 'test'");
+        project.write("Makefile", format!("test:\n\t@{recipe}\n"));
+        project.script("bin/all", "bin/mocha test").script("bin/mocha", "true");
+        run(project.script("bin/mocha-like", "true"))
+    };
+    for recipe in ["bin/mocha", "bin/all", r#"A="b c" env bin/mocha"#] {
+        through_make(recipe).exits(1).says("mocha ended with no summary");
+    }
+    for recipe in [
+        "bin/mocha > log",
+        "bin/all | cat",
+        "bin/mocha --reporter xunit",
+        "if false; then bin/mocha; fi",
+        "bin/mocha-like",
+        "echo mocha",
+    ] {
+        through_make(recipe).exits(0);
+    }
+    run(&replaying("> mocha@1.0.0 test\n> ./run-all\n", 0, "")).exits(0);
+}
+
+#[test]
+fn pytest_is_not_quoted_on_an_objects_address() {
+    let output = "=== FAILURES ===\n___ test_tax ___\n\nE       assert 25 == 20\n\
+        E        +  where 25 = <function tax at 0x7f3a>(100)\n\nt.py:4: AssertionError\n";
+    run(&replaying(output, 1, "")).exits(1).says("assert 25 == 20 (detail");
+}

@@ -3,8 +3,8 @@ mod select;
 use serde_json::Value as Json;
 
 use super::Ecosystem;
-use crate::init::automation;
-use crate::init::folder::{Folder, regex};
+use crate::automation;
+use crate::automation::{Folder, regex};
 use crate::init::stack::{Choice, Off, Stack, line};
 
 pub const NODE: Ecosystem = Ecosystem {
@@ -100,6 +100,12 @@ fn inspect(folder: &Folder) -> Stack {
             _ => by_tool,
         });
     }
+    if let Some(build) = package.build(&checks[0]) {
+        for check in &mut checks {
+            check.needs = Some(build.name);
+        }
+        checks.push(build);
+    }
     let preset = if package.manager == "bun" { "bun" } else { "node" };
     let install = format!("run `{} install`", package.manager);
     Stack::new(preset, &folder.path, checks).unless_ready(package.is_installed(), &install)
@@ -138,6 +144,28 @@ impl<'a> Package<'a> {
             (Some(script), None) if script.off != Some(Off::NoTests) => script,
             _ => self.built_in_runner(),
         }
+    }
+
+    /// The build, if the tests load what it makes and do not start it. They would pass on old code.
+    fn build(&self, tests: &Choice) -> Option<Choice> {
+        let folder = self.folder;
+        let command = tests.command.as_ref().filter(|_| tests.is_on())?;
+        let entries =
+            ["main", "module", "exports", "bin"].map(|key| self.manifest[key].to_string());
+        let output = regex(r#""(?:\./)?(\w[\w-]*)/"#);
+        let named = entries.iter().flat_map(|entry| output.captures_iter(entry));
+        let mut made: Vec<_> = named.map(|found| found[1].to_owned()).collect();
+        made.retain(|name| !folder.holds(&format!("{name}/**")));
+        let own_name = regex::escape(self.manifest["name"].as_str()?);
+        let loads = format!(
+            r#"\.\./({0})\b|(from |require\(|import\()["'](\./({0})\b|{own_name}["'/])"#,
+            made.join("|")
+        );
+        let files = folder.find("**/{{test,tests,__tests__}/**/*,*.test,*.spec}.{*[jt]s,[jt]sx}");
+        let is_needed = !made.is_empty()
+            && folder.mentions(files, &loads)
+            && !select::builds_first(folder, command);
+        self.script("node-build", &["build"]).filter(|build| build.is_on() && is_needed)
     }
 
     fn built_in_runner(&self) -> Choice {

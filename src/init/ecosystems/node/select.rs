@@ -1,7 +1,7 @@
 //! How a test script's runner is started on some files alone.
 
-use crate::init::automation::{self, Call, shell};
-use crate::init::folder::Folder;
+use crate::automation::Folder;
+use crate::automation::{self, Call, Role, shell};
 use crate::init::stack::{Selection, line};
 
 const NAMED_AS_TESTS: &str = "**/*.{test,spec}.{*[jt]s,[jt]sx}";
@@ -29,7 +29,7 @@ pub fn selection(
     let mut runners = calls.iter().filter(|call| !call.is_linter());
     let call = runners.next().filter(|call| call.dir == folder.path && runners.next().is_none())?;
     let (_, files) = RUNNERS.iter().find(|(runner, _)| call.is(runner))?;
-    if call.arguments.iter().any(|word| shell::is_variable(word)) || builds_first(folder, call) {
+    if call.arguments.iter().any(|word| shell::is_variable(word)) || builds_first(folder, command) {
         return None;
     }
     let targets = call.targets(folder);
@@ -52,18 +52,14 @@ pub fn selection(
     })
 }
 
-/// Whether the script or its hook has a step before the runner that is no linter.
-fn builds_first(folder: &Folder, runner: &Call) -> bool {
-    let manifest = folder.json("package.json");
-    let names = ["test", runner.task.as_deref().unwrap_or("test")];
-    names.iter().any(|name| {
-        let scripts = [format!("pre{name}"), (*name).to_owned()];
-        let texts = scripts.iter().filter_map(|script| manifest["scripts"][script].as_str());
-        let steps = texts
-            .flat_map(shell::commands)
-            .map(|words| automation::calls(folder, &words.join(" ")));
-        steps.take_while(|calls| calls.iter().all(Call::is_linter)).any(|calls| calls.is_empty())
-    })
+/// Whether `command` has a step before its runner that is no linter.
+pub fn builds_first(folder: &Folder, command: &str) -> bool {
+    let steps = automation::commands(folder, command);
+    let only_judges = |call: &&Call| {
+        call.is_linter() && call.tool.is_some_and(|tool| tool.judges_with(&call.arguments))
+    };
+    let first = steps.iter().find(|call| !only_judges(call));
+    first.is_some_and(|call| call.tool.is_none_or(|tool| tool.role != Role::Test))
 }
 
 /// A glob in the script names test files. In a folder, only a file's name tells a test from a helper.

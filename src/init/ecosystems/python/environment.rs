@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::lists;
-use crate::init::folder::{Folder, regex};
+use crate::automation::{Folder, regex};
 use crate::init::stack::line;
 
 /// How the preset's commands find the project's environment.

@@ -1,8 +1,8 @@
 mod environment;
 
 use super::Ecosystem;
-use crate::init::automation::Call;
-use crate::init::folder::Folder;
+use crate::automation::Call;
+use crate::automation::Folder;
 use crate::init::stack::{Choice, Off, Selection, Stack, line};
 use crate::init::{is_aside, preset};
 use crate::policy::RelPath;

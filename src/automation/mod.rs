@@ -1,9 +1,10 @@
-//! Finds the checks that a project's CI runs, through its task runners and scripts.
+//! Finds the tools that a command or a project's CI runs, through task runners and scripts.
 //!
 //! It only reads: no script of the project is run.
 
 mod call;
 mod ci;
+mod folder;
 mod packages;
 mod python;
 mod recipes;
@@ -13,11 +14,12 @@ mod tools;
 mod walk;
 
 pub use call::Call;
+pub use folder::{Files, Folder, regex};
 pub use recipes::{JUSTFILES, MAKEFILES};
 pub use tools::Role;
 
-use super::folder::Folder;
 use crate::policy::RelPath;
+use walk::Walk;
 
 /// What a developer runs where there is no CI.
 const TASK_RUNNERS: [&str; 3] = ["make", "just", "task"];
@@ -33,6 +35,7 @@ struct Script {
     /// Assignments that are in force, the latest last.
     variables: Vec<String>,
     is_portable: bool,
+    is_plain: bool,
 }
 
 impl Script {
@@ -43,6 +46,7 @@ impl Script {
             task: None,
             variables: Vec::new(),
             is_portable: true,
+            is_plain: true,
         }
     }
 
@@ -74,7 +78,7 @@ pub fn read(top: &Folder) -> Vec<(String, Call)> {
     }
     let mut found = Vec::new();
     for (file, scripts) in files {
-        let calls = scripts.iter().flat_map(|script| walk::calls(top, script));
+        let calls = scripts.iter().flat_map(|script| Walk::of(top, script).checks);
         found.extend(calls.map(|call| (file.clone(), call)));
     }
     found
@@ -82,5 +86,10 @@ pub fn read(top: &Folder) -> Vec<(String, Call)> {
 
 /// The checks that a shell line runs from `folder`.
 pub fn calls(folder: &Folder, line: &str) -> Vec<Call> {
-    walk::calls(&folder.top(), &Script::new(&folder.path, line))
+    Walk::of(&folder.top(), &Script::new(&folder.path, line)).checks
+}
+
+/// Every command that a shell line comes down to, check or not, in the order in which they run.
+pub fn commands(folder: &Folder, line: &str) -> Vec<Call> {
+    Walk::of(&folder.top(), &Script::new(&folder.path, line)).commands
 }

@@ -1,16 +1,18 @@
 //! Questions about one folder of the project.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
+use ignore::{DirEntry, WalkBuilder};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
 use regex::Regex;
 use serde_json::Value as Json;
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::automation::Call;
+use super::Call;
 use crate::config;
 use crate::policy::{Pattern, PatternSet, RelPath};
 
@@ -21,12 +23,14 @@ pub fn regex(pattern: &str) -> Regex {
     Regex::new(&format!("(?mR){pattern}")).expect("detection's regexes are valid")
 }
 
+/// The files of the whole project, which are listed when first asked for.
+pub type Files = OnceCell<Vec<RelPath>>;
+
 #[derive(Debug, Clone)]
 pub struct Folder<'a> {
     root: &'a Path,
     pub path: RelPath,
-    /// Those of the whole project.
-    files: &'a [RelPath],
+    files: &'a Files,
     /// The checks of the whole project's CI, each with the file that asks for it.
     automation: &'a [(String, Call)],
     /// Whether its checks will run in a container, whose programs cannot be seen from here.
@@ -35,8 +39,12 @@ pub struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     /// The project's root.
-    pub fn new(root: &'a Path, files: &'a [RelPath], automation: &'a [(String, Call)]) -> Self {
+    pub fn new(root: &'a Path, files: &'a Files, automation: &'a [(String, Call)]) -> Self {
         Self { root, path: RelPath::root(), files, automation, is_contained: false }
+    }
+
+    fn files(&self) -> &'a [RelPath] {
+        self.files.get_or_init(|| list_files(self.root))
     }
 
     pub fn top(&self) -> Self {
@@ -53,7 +61,7 @@ impl<'a> Folder<'a> {
 
     /// The project's folders down to `depth`, each before those inside it.
     pub fn subfolders(&self, depth: usize) -> impl Iterator<Item = Self> {
-        let parents = self.files.iter().flat_map(|file| file.ancestors().skip(1));
+        let parents = self.files().iter().flat_map(|file| file.ancestors().skip(1));
         let near: BTreeSet<_> =
             parents.filter(|path| path.as_str().split('/').count() <= depth).collect();
         near.into_iter().map(|path| Self { path, ..self.clone() })
@@ -83,7 +91,7 @@ impl<'a> Folder<'a> {
         let set: PatternSet =
             Pattern::new(glob).iter().map(|glob| glob.under(&self.path)).collect();
         let start = self.path.as_str().len();
-        let files = self.files.iter().filter(move |file| set.covers(file));
+        let files = self.files().iter().filter(move |file| set.covers(file));
         files.map(move |file| file.as_str()[start..].trim_start_matches('/'))
     }
 
@@ -113,8 +121,12 @@ impl<'a> Folder<'a> {
         if text.is_empty() { Json::Null } else { toml::from_str(&text).unwrap_or_default() }
     }
 
+    /// A bad value if the file cannot be parsed.
     pub fn yaml(&self, name: &str) -> Yaml {
-        let documents = YamlLoader::load_from_str(&self.text(name)).unwrap_or_default();
+        let text = self.text(name);
+        // GitHub and Compose accept a closing bracket right below its key. Strict YAML does not.
+        let lenient = |_| YamlLoader::load_from_str(&regex(r"^ *[\]}]").replace_all(&text, "  $0"));
+        let documents = YamlLoader::load_from_str(&text).or_else(lenient).unwrap_or_default();
         documents.into_iter().next_back().unwrap_or(Yaml::BadValue)
     }
 
@@ -128,6 +140,11 @@ impl<'a> Folder<'a> {
     pub fn mentions<'n>(&self, names: impl IntoIterator<Item = &'n str>, pattern: &str) -> bool {
         let regex = regex(pattern);
         names.into_iter().any(|name| regex.is_match(&self.text(name)))
+    }
+
+    /// Whether the project has a CI that `init` reads.
+    pub fn has_ci(&self) -> bool {
+        !super::ci::scripts(&self.top()).is_empty()
     }
 
     pub fn automation(&self) -> &'a [(String, Call)] {
@@ -161,16 +178,40 @@ impl<'a> Folder<'a> {
 
     /// Whether a quick command that changes nothing succeeds here. In a container it is assumed to.
     pub fn runs(&self, script: &str) -> bool {
-        if self.is_contained {
-            return true;
-        }
+        self.is_contained || self.probe(script) == Some(0)
+    }
+
+    /// Whether a command starts, and soon ends with a failure.
+    pub fn fails(&self, script: &str) -> bool {
+        !self.is_contained && self.probe(script).is_some_and(|code| (1..126).contains(&code))
+    }
+
+    fn probe(&self, script: &str) -> Option<i32> {
         let command = duct::cmd!("/bin/sh", "-c", script).dir(self.path.under(self.root));
         let command = command.env("RUSTUP_AUTO_INSTALL", "0").env("GOTOOLCHAIN", "local");
-        let Ok(child) = command.stdin_null().stdout_null().stderr_null().start() else {
-            return false;
-        };
-        let succeeded = matches!(child.wait_timeout(PROBE_TIMEOUT), Ok(Some(_)));
+        let child = command.unchecked().stdin_null().stdout_null().stderr_null().start().ok()?;
+        let code = child.wait_timeout(PROBE_TIMEOUT).ok().flatten().and_then(|it| it.status.code());
         let _ = child.kill();
-        succeeded
+        code
     }
+}
+
+/// The project's own files, sorted: none that is ignored, hidden or installed.
+fn list_files(root: &Path) -> Vec<RelPath> {
+    let mut walk = WalkBuilder::new(root);
+    let entries = walk.require_git(false).filter_entry(|entry| !is_installed(entry)).build();
+    let files =
+        entries.flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
+    let mut files: Vec<_> = files.filter_map(|entry| RelPath::within(root, entry.path())).collect();
+    files.sort();
+    files
+}
+
+/// Whether this is a folder of packages, a virtual environment or a build's output.
+fn is_installed(entry: &DirEntry) -> bool {
+    let is_marked = |mark| entry.path().join(mark).exists();
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+        && (matches!(entry.file_name().to_str(), Some("node_modules" | "vendor"))
+            || is_marked("pyvenv.cfg")
+            || is_marked("CACHEDIR.TAG"))
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::init::folder::regex;
+use super::folder::regex;
 
 /// A value that names itself twice would double at each assignment.
 const LONGEST_VALUE: usize = 1000;

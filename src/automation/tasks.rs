@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use super::folder::Folder;
 use super::{Script, ci, packages, python, recipes, shell};
-use crate::init::folder::Folder;
 
 type Recipe = fn(&Folder, Option<&str>) -> Option<Vec<String>>;
 

@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
+use super::folder::Folder;
 use super::{Script, shell};
-use crate::init::folder::Folder;
 use crate::policy::wildcard;
 
 const FOLDER_OPTIONS: [&str; 4] = ["--prefix", "--cwd", "--dir", "-C"];
@@ -51,10 +51,12 @@ pub fn several(folder: &Folder, words: &[String]) -> Vec<Script> {
     let names = || manifest["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys());
     let lines = |word: &String| -> Vec<_> {
         let word = shell::unquoted(word);
-        let pattern = ["npm:", "pnpm:", "yarn:"].iter().find_map(|it| word.strip_prefix(it));
-        let matching = names().filter(|name| wildcard::matches(pattern.unwrap_or(word), name));
-        let command = word.contains(' ').then(|| word.to_owned());
-        matching.map(|name| format!("npm run {name}")).chain(command).collect()
+        let script = ["npm:", "pnpm:", "yarn:"].iter().find_map(|it| word.strip_prefix(it));
+        let (pattern, arguments) =
+            script.map_or((word, ""), |it| it.split_once(' ').unwrap_or((it, "")));
+        let matching = names().filter(|name| wildcard::matches(pattern, name));
+        let command = pattern.contains(' ').then(|| word.to_owned());
+        matching.map(|name| format!("npm run {name} {arguments}")).chain(command).collect()
     };
     words[1..].iter().flat_map(lines).map(|line| Script::new(&folder.path, &line)).collect()
 }

@@ -1,9 +1,10 @@
-//! The CI's checks that no preset's check runs: linters are taken in, and the rest is named.
+//! Compares the chosen checks with the CI's: its linters are taken in, guesses are tried, and the
+//! rest is named.
 
-use super::automation::{self, Call, Role, shell};
 use super::ecosystems::Ecosystem;
-use super::folder::{Folder, regex};
 use super::stack::{Choice, Off, Stack, line};
+use crate::automation::{self, Call, Role, shell};
+use crate::automation::{Folder, regex};
 use crate::policy::RelPath;
 
 const LONGEST_LINE: usize = 100;
@@ -31,6 +32,41 @@ pub fn adopt(stack: &mut Stack, folder: &Folder, ecosystem: &Ecosystem) {
     }
 }
 
+/// Turns off each linter that fails on the code as it is, unless the CI holds the code to it.
+pub fn try_guessed_linters(stack: &mut Stack, folder: &Folder) {
+    let is_in_ci = |check: &Choice| {
+        let calls = calls_of_check(stack, folder, check);
+        calls.iter().any(|call| call.tool.is_some_and(|tool| folder.ci_runs(tool.name)))
+    };
+    let is_red = |check: &Choice| {
+        let is_linter = calls_of_check(stack, folder, check).iter().any(Call::is_linter);
+        let is_guessed = check.is_on() && check.needs.is_none() && is_linter && !is_in_ci(check);
+        is_guessed && stack.install.is_none() && folder.fails(&stack.command(check))
+    };
+    let red: Vec<_> = (1..stack.checks.len()).filter(|&at| is_red(&stack.checks[at])).collect();
+    for at in red {
+        stack.checks[at].off = Some(Off::Red);
+    }
+}
+
+/// A warning for each test check of which the CI shows nothing, since its command is then a guess.
+pub fn guessed_tests(top: &Folder, stacks: &[Stack]) -> Vec<String> {
+    let is_guessed = |stack: &&Stack| {
+        let calls = calls_of_check(stack, top, &stack.checks[0]);
+        let tools: Vec<_> = calls.iter().filter_map(|call| call.tool).collect();
+        let mut in_ci = top.automation().iter().filter_map(|(_, call)| call.tool);
+        let mut runners = tools.iter().filter(|tool| tool.role == Role::Test).peekable();
+        stack.has_tests()
+            && runners.peek().is_some()
+            && !in_ci.any(|tool| runners.clone().any(|own| *own == tool))
+    };
+    let warning = |stack: &Stack| {
+        let name = stack.checks[0].name;
+        format!("compare the check {name} with your CI, in which `init` did not find that runner")
+    };
+    stacks.iter().filter(is_guessed).filter(|_| top.has_ci()).map(warning).collect()
+}
+
 /// One line for each check of the CI that the policy does not run.
 pub fn left_out(top: &Folder, stacks: &[Stack]) -> Vec<String> {
     let own: Vec<_> = stacks.iter().flat_map(|stack| calls_of(stack, top, Choice::is_on)).collect();
@@ -51,17 +87,15 @@ pub fn left_out(top: &Folder, stacks: &[Stack]) -> Vec<String> {
 }
 
 fn calls_of(stack: &Stack, folder: &Folder, counts: impl Fn(&Choice) -> bool) -> Vec<Call> {
-    let folder = folder.top().join(stack.folder.as_str());
     let checks = stack.checks.iter().filter(|check| counts(check));
-    let calls = |check| {
-        let mut calls = automation::calls(&folder, &stack.command(check));
-        // A preset's command may start its tool in a way of its own, as `find -exec gofmt` does.
-        if calls.is_empty() {
-            calls = automation::calls(&folder, check.name);
-        }
-        calls
-    };
-    checks.flat_map(calls).collect()
+    checks.flat_map(|check| calls_of_check(stack, folder, check)).collect()
+}
+
+fn calls_of_check(stack: &Stack, folder: &Folder, check: &Choice) -> Vec<Call> {
+    let folder = folder.top().join(stack.folder.as_str());
+    let calls = automation::calls(&folder, &stack.command(check));
+    // A preset's command may start its tool in a way of its own, as `find -exec gofmt` does.
+    if calls.is_empty() { automation::calls(&folder, check.name) } else { calls }
 }
 
 /// Whether `own` runs the same tool as `other`, with the same settings, on all of its files.
@@ -69,18 +103,21 @@ fn covers(own: &Call, other: &Call, top: &Folder) -> bool {
     if own.tool.is_none() || other.tool.is_none() {
         return own.dir == other.dir && task_words(own).eq(task_words(other));
     }
-    let options = match own.tool.map(|tool| tool.name) {
-        Some("tsc") => ["-p", "--project"],
-        Some("pytest") => ["-c", "-o"],
-        _ => ["--config", "--configuration"],
+    let options: &[_] = match own.tool.map(|tool| tool.name) {
+        Some("tsc" | "vitest") => &["-p", "--project", "--config"],
+        Some("pytest" | "phpstan" | "psalm" | "rubocop") => &["-c", "--config", "--configuration"],
+        _ => &["--config", "--configuration"],
     };
-    let settings = |call: &Call| call.options(&options);
+    let settings = |call: &Call| call.options(options);
     let has_same_settings = settings(other).is_empty() || settings(own) == settings(other);
     let (own_places, places) = (places(own, top), places(other, top));
+    // A hook gets the files that changed, and a solution stands for its projects.
+    let has_no_places = other.arguments.iter().any(|it| it == "$FILES") || other.is("dotnet-test");
     own.tool == other.tool
         && has_same_settings
         && goals(other).iter().all(|goal| own.arguments.contains(goal))
-        && places.iter().all(|place| own_places.iter().any(|own| place.starts_with(own)))
+        && (has_no_places
+            || places.iter().all(|place| own_places.iter().any(|own| place.starts_with(own))))
 }
 
 /// The goals of a Maven or Gradle build that are checks, apart from the tests that each build runs.

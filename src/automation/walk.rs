@@ -1,8 +1,8 @@
 //! Follows one script through the tasks that it calls, down to the tools.
 
+use super::folder::Folder;
 use super::tools::{Role, Tool};
 use super::{Call, Script, shell, tasks};
-use crate::init::folder::Folder;
 use crate::policy::RelPath;
 
 /// How many tasks one script may lead to. Tasks can call one another without end.
@@ -21,8 +21,9 @@ const NAMING_OPTIONS: [&str; 6] =
     ["--with", "--group", "--only-group", "--extra", "--from", "--package"];
 /// Programs that are no check, whatever words follow.
 const CHORES: &str = "echo printf test [ [[ git gh cd cp mv rm rimraf shx mkdir touch cat ls find sed \
-    grep jq chmod curl export unset for case source mysql psql createdb";
-const CHECK_WORDS: &str = "test tests lint linter actionlint check checks typecheck spec e2e nox";
+    grep jq chmod curl export unset for case source function mysql psql createdb";
+const CHECK_WORDS: &str =
+    "test tests lint linter actionlint check checks typecheck spec e2e nox inv invoke";
 /// A task or a workflow with such a word in its name changes or ships the code.
 const OTHER_WORDS: &str = "fix format release publish deploy preview docs dependabot label results";
 
@@ -30,23 +31,29 @@ fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|known| known == word)
 }
 
-/// The checks that `script` runs.
-pub fn calls(top: &Folder, script: &Script) -> Vec<Call> {
-    let mut walk = Walk { top, entered: Vec::new(), calls: Vec::new(), recognised: 0 };
-    walk.script(script.clone());
-    walk.calls
-}
-
-struct Walk<'a> {
+pub struct Walk<'a> {
     top: &'a Folder<'a>,
     entered: Vec<(RelPath, Vec<String>)>,
-    calls: Vec<Call>,
+    /// Every command that leads to no other.
+    pub commands: Vec<Call>,
+    /// Those that judge the code, and those that install its tools.
+    pub checks: Vec<Call>,
     /// How many commands were understood, as a check or as none.
     recognised: usize,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    pub fn of(top: &'a Folder<'a>, script: &Script) -> Self {
+        let (entered, commands, checks) = Default::default();
+        let mut walk = Self { top, entered, commands, checks, recognised: 0 };
+        walk.script(script.clone());
+        walk
+    }
+
     fn script(&mut self, mut script: Script) {
+        let mut words = script.text.split_whitespace();
+        script.is_plain &=
+            !script.text.contains(['>', '|']) && !words.any(|word| is_among(word, "if case"));
         for words in shell::commands(&script.text) {
             let words = shell::expanded(&words, &script.variables);
             match &words[..] {
@@ -74,7 +81,7 @@ impl Walk<'_> {
         let length =
             words.iter().take_while(|it| is_assignment(it) || is_among(it, KEYWORDS)).count();
         let (assignments, words) = words.split_at(length);
-        let Some(first) = words.first().filter(|it| !is_among(it, CHORES)) else { return };
+        let Some(first) = words.first() else { return };
         let assignments = assignments.iter().filter(|word| is_assignment(word));
         let blank = Call {
             tool: None,
@@ -84,21 +91,28 @@ impl Walk<'_> {
             dir: script.dir.clone(),
             task: script.task.clone(),
             is_portable: script.is_portable && !words.iter().any(|word| word.starts_with('+')),
+            is_plain: script.is_plain,
         };
+        if is_among(first, CHORES) {
+            return self.commands.push(blank);
+        }
         let is_launcher = is_among(shell::program(first), LAUNCHERS) || first.starts_with('$');
-        let recognised_before = self.recognised;
+        let (recognised_before, commands_before) = (self.recognised, self.commands.len());
         for at in 0..if is_launcher { words.len() } else { 1 } {
             if at > 0 && is_among(&words[at], INSTALLING) {
-                return;
+                return self.commands.push(blank);
             }
             let is_value = at > 0 && NAMING_OPTIONS.contains(&words[at - 1].as_str());
             if !is_value && (self.tool(&blank, &words[at..]) || self.task(script, &words[at..])) {
                 break;
             }
         }
+        if self.commands.len() == commands_before {
+            self.commands.push(blank.clone());
+        }
         if self.recognised == recognised_before && is_named_like_a_check(words) {
             self.recognised += 1;
-            self.calls.push(blank);
+            self.checks.push(blank);
         }
     }
 
@@ -112,12 +126,16 @@ impl Walk<'_> {
         // Whether tsc emits files may be up to its settings. A script's name then tells.
         let checks_types = tool.name == "tsc"
             && blank.task.as_ref().is_some_and(|it| it.contains("type") && !it.contains("build"));
+        let call = Call { tool: Some(tool), start, arguments: arguments.to_vec(), ..blank.clone() };
         if tool.judges_with(arguments) || checks_types {
-            let arguments = arguments.to_vec();
-            self.calls.push(Call { tool: Some(tool), start, arguments, ..blank.clone() });
+            self.checks.push(call.clone());
         }
-        self.recognised += usize::from(tool.role != Role::Install);
-        tool.role != Role::Install
+        if tool.role == Role::Install {
+            return false;
+        }
+        self.commands.push(call);
+        self.recognised += 1;
+        true
     }
 
     fn task(&mut self, caller: &Script, words: &[String]) -> bool {
@@ -133,7 +151,7 @@ impl Walk<'_> {
         for script in scripts {
             let is_portable = script.is_portable && caller.is_portable;
             let variables = [&caller.variables[..], &script.variables].concat();
-            self.script(Script { variables, is_portable, ..script });
+            self.script(Script { variables, is_portable, is_plain: caller.is_plain, ..script });
         }
         true
     }
@@ -164,6 +182,7 @@ fn is_named_like_a_check(words: &[String]) -> bool {
     let installs = words.get(1).is_some_and(|word| is_among(word, INSTALLING));
     !installs
         && !words[0].starts_with("$(")
+        && !words.iter().all(|word| shell::is_variable(word))
         && words[0] != "action"
         && (words.iter().any(|word| word == "--check")
             || !is_other && (words[0] == "workflow" || has_any(CHECK_WORDS)))

@@ -1,8 +1,8 @@
 //! One run of a tool, as the CI or a task spells it.
 
+use super::folder::Folder;
 use super::shell;
 use super::tools::{Role, Tool};
-use crate::init::folder::Folder;
 use crate::policy::RelPath;
 
 /// Options that take the next word, which is then no path to check.
@@ -17,7 +17,7 @@ const REPORTING: &str = "-f --ansi --color --colors --error-format --format --me
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Call {
-    /// `None` for a command that only its name shows to be a check.
+    /// `None` for a command that is no known tool.
     pub tool: Option<&'static Tool>,
     /// The words that name the tool, without a launcher or a folder.
     pub start: Vec<String>,
@@ -29,6 +29,8 @@ pub struct Call {
     pub task: Option<String>,
     /// Whether it needs nothing that only the CI has.
     pub is_portable: bool,
+    /// Whether no script on the way to it has a condition, a pipe or a redirection.
+    pub is_plain: bool,
 }
 
 impl Call {
@@ -67,8 +69,8 @@ impl Call {
 
     /// Its arguments without those for reports, if they mean the same outside the CI.
     pub fn portable_arguments(&self) -> Option<Vec<String>> {
-        let is_plain = !self.arguments.iter().any(|word| shell::is_variable(word));
-        (self.is_portable && is_plain).then(|| self.known_arguments())
+        let is_known = !self.arguments.iter().any(|word| shell::is_variable(word));
+        (self.is_portable && is_known).then(|| self.known_arguments())
     }
 
     /// The assignment of `name` that is in force, if its value is known.

@@ -2,9 +2,9 @@
 
 use serde_json::Value as Json;
 
+use super::folder::{Folder, regex};
 use super::shell;
 use super::tools::Tool;
-use crate::init::folder::{Folder, regex};
 
 pub const PRE_COMMIT_FILE: &str = ".pre-commit-config.yaml";
 

@@ -3,8 +3,8 @@
 use regex::Captures;
 
 use super::ci::texts;
+use super::folder::{Folder, regex};
 use super::shell;
-use crate::init::folder::{Folder, regex};
 
 /// Each in the order in which its tool looks for them.
 pub const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];

@@ -3,12 +3,14 @@
 use regex::Captures;
 use yaml_rust2::Yaml;
 
+use super::folder::{Folder, regex};
 use super::tools::Tool;
 use super::{Script, shell};
-use crate::init::folder::{Folder, regex};
 
 const WORKFLOWS: &str = ".github/workflows";
-const OTHER_SERVICES: [&str; 6] = [
+const OTHER_SERVICES: [&str; 8] = [
+    "appveyor.yml",
+    ".appveyor.yml",
     ".gitlab-ci.yml",
     ".circleci/config.yml",
     ".travis.yml",
@@ -16,7 +18,8 @@ const OTHER_SERVICES: [&str; 6] = [
     "bitbucket-pipelines.yml",
     ".woodpecker.yml",
 ];
-const SCRIPT_KEYS: [&str; 5] = ["run", "script", "command", "commands", "bash"];
+const SCRIPT_KEYS: [&str; 7] =
+    ["run", "script", "command", "commands", "bash", "sh", "test_script"];
 const CHANGE_EVENTS: [&str; 4] =
     ["pull_request", "pull_request_target", "merge_group", "workflow_call"];
 
@@ -27,7 +30,9 @@ pub fn scripts(top: &Folder) -> Vec<(String, Vec<Script>)> {
     let read = |file: String| {
         let document = top.yaml(&file);
         let mut scripts = Vec::new();
-        if !file.starts_with(WORKFLOWS) || judges_changes(&document["on"]) {
+        if document.is_badvalue() && file.ends_with("ml") && top.mentions([&*file], r"^\w") {
+            scripts.push(Script::new(&top.path, "workflow that is not valid YAML"));
+        } else if !file.starts_with(WORKFLOWS) || judges_changes(&document["on"]) {
             collect(top, &document, &Script::new(&top.path, ""), &Yaml::Null, &mut scripts);
         }
         (!scripts.is_empty()).then_some((file, scripts))
