@@ -7,12 +7,12 @@ use regex::Regex;
 use super::page::{Page, commands};
 use crate::project::Project;
 
+/// Commands with the same arguments share a heading.
 fn section(heading: &str) -> String {
     let text = Page::read("docs/reference.md").text;
-    let (_, rest) = text
-        .split_once(&format!("\n## {heading}\n"))
-        .unwrap_or_else(|| panic!("docs/reference.md has no section {heading}"));
-    rest.split("\n## ").next().unwrap().to_owned()
+    let mut sections = text.split("\n## ").filter_map(|section| section.split_once('\n'));
+    let found = sections.find(|(names, _)| names.split(", ").any(|name| name == heading));
+    found.unwrap_or_else(|| panic!("docs/reference.md has no section {heading}")).1.to_owned()
 }
 
 /// The first word of each piece of code in the first column of a table.
