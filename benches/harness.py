@@ -13,19 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 FILES_PER_FOLDER = 50
+CHECKS = ("pytest", "check1", "check2", "check3", "check4", "check5")
 GIT_CONFIG = (
     "[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n[init]\ndefaultBranch = main\n"
 )
-GUARD = """
-[protect]
-paths = ["lint-baseline.txt", "**/conftest.py"]
-tests = ["tests/**"]
-
-[ratchets.no-new-ignores]
-paths = ["src/**"]
-regex = 'noqa'
-forbid = "more"
-"""
+# A real preset's globs and ratchets, since each hook loads them.
+PRESET = 'extends = ["python"]\n'
 
 Job = Callable[[], float]
 
@@ -76,7 +69,7 @@ class Repository:
         self.root = scratch / "project"
         self.scratch = scratch
         self.marks = scratch / "marks"
-        self.checks = {f"check{n}": f"echo >> {self.marks}" for n in range(6)}
+        self.checks = dict.fromkeys(CHECKS, f"echo >> {self.marks}")
         for folder in (self.root, scratch / "bin", scratch / "home"):
             folder.mkdir()
         (scratch / "bin" / "verify").symlink_to(verify)
@@ -92,7 +85,7 @@ class Repository:
     def commit(self, policy: str = "", clients: tuple[str, ...] = ("claude",)) -> None:
         """Add the policy and the hooks to the files that are there, and commit them all."""
         checks = (f'[checks.{name}]\ncommand = "{line}"\n' for name, line in self.checks.items())
-        (self.root / "verify.toml").write_text(policy or "".join(checks) + GUARD)
+        (self.root / "verify.toml").write_text(policy or PRESET + "".join(checks))
         self.sh("git init -q" + "".join(f" && verify gen {client}" for client in clients))
         # Packed objects and files older than the index are what a working clone has.
         self.sh("git add -A && git commit -qm start && git repack -adq && sync")

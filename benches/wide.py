@@ -16,6 +16,7 @@ from harness import (
     parser_for,
     print_table,
     repository,
+    require,
 )
 
 ROUNDS = 3
@@ -45,22 +46,22 @@ def ignored(repo: Repository, scale: int) -> None:
         fill(repo.root / folder, 100_000 * scale, size=20)
 
 
-def locked(repo: Repository, scale: int) -> None:
+def many_tests(repo: Repository, scale: int) -> None:
     repo.unedited = fill(repo.root / "src", 1000)
     fill(repo.root / "tests", 20_000 * scale)
     fill(repo.root / "tests/fixtures", 10 * scale, size=40_000_000)
-    repo.env["VERIFY_LOCK_TESTS"] = "1"
 
 
 def many_checks(repo: Repository, scale: int) -> None:
     repo.fill(1000)
-    repo.checks = {f"check{n}": repo.checks["check0"] for n in range(min(200 * scale, MOST_CHECKS))}
+    numbers = range(1, min(200 * scale, MOST_CHECKS))
+    repo.checks |= {f"check{n}": repo.checks["check1"] for n in numbers}
 
 
 def copy_of(source: Path) -> Callable[[Repository, int], None]:
     def build(repo: Repository, _scale: int) -> None:
         shutil.copytree(source, repo.root, True, shutil.ignore_patterns(".git"), dirs_exist_ok=True)
-        repo.unedited = fill(repo.root / "src", 50)
+        repo.fill(100)
 
     return build
 
@@ -72,17 +73,26 @@ def measure(repo: Repository) -> dict[str, float]:
     def shell_call() -> float:
         return agent.shell(lambda: append(repo.next_file()))
 
+    def turn_with_reruns() -> float:
+        repo.marks.write_text("")
+        ms = agent.prompt() + agent.edit(repo.root / "tests/p0/m0/f0.py")
+        ms += agent.stop().saying("OK verify")
+        require(len(repo.marks.read_text()) > len(repo.checks), "nothing was rerun")
+        return ms
+
     agent, scales = Conversation(repo), Scales(repo)
     agent.wrapper = scales.wrapper
     times = {"first turn, with no state": agent.green_turn(shell_call)}
+    times["first turn with reruns, which makes the copy"] = turn_with_reruns()
     agent.wrapper = []
     jobs = {
         "`git status`": lambda: repo.time("git", "status").ms,
         "editing turn": lambda: agent.green_turn(lambda: agent.edit(repo.next_file())),
         "shell turn": lambda: agent.green_turn(shell_call),
+        "turn with reruns": turn_with_reruns,
         "`verify run`": command("run", "OK verify"),
         "`verify status --format json`": command("status --format json", '"outcome": "green"'),
-        "`verify report`": command("report", "check0"),
+        "`verify report`": command("report", "check1"),
         "`verify log --why`": command("log --why src", "./generate"),
         "`verify lint-config`": command("lint-config", "check"),
         "`verify init --print`": command("init --print", "extends"),
@@ -125,7 +135,7 @@ def main() -> None:
     inputs: dict[str, Callable[[Repository, int], None]] = {
         f"{100_000 * scale:,} files": plain,
         f"{200_000 * scale:,} ignored": ignored,
-        f"{20_000 * scale:,} locked tests, {400 * scale:,} MB of fixtures": locked,
+        f"{20_000 * scale:,} tests, {400 * scale:,} MB of fixtures": many_tests,
         f"{min(200 * scale, MOST_CHECKS):,} checks": many_checks,
     }
     if options.checkout:
@@ -136,7 +146,7 @@ def main() -> None:
         if (options.only or "") in name:
             with repository(options.verify) as repo:
                 # For `verify init` to find.
-                (repo.root / "pyproject.toml").write_text("[tool.pytest.ini_options]\n")
+                (repo.root / "setup.cfg").write_text("[tool:pytest]\n")
                 build(repo, scale)
                 repo.commit(clients=tuple(CLIENTS))
                 columns[name] = measure(repo)
