@@ -7,8 +7,8 @@ use crate::policy::{POLICY_FILE, WORK_FOLDER};
 /// Clients run a line in the user's own shell, whose syntax may differ.
 const SHELL: &str = "/bin/sh -c '";
 
-/// Where `verify` may be. The PATH comes first, since an agent can write to the others unseen.
-const PLACES: &str = "\"$(command -v verify)\" node_modules/verify-first-*/bin/verify \
+/// Where else `verify` may be. The PATH comes first, since an agent can write to these unseen.
+const PLACES: &str = "node_modules/verify-first-*/bin/verify \
     node_modules/.pnpm/verify-first-*/node_modules/verify-first-*/bin/verify .venv/bin/verify \
     node_modules/.bin/verify";
 
@@ -22,7 +22,8 @@ pub(super) fn line(file: &HookFile, event: &HookEvent, within: Option<u64>) -> S
     };
     let within = within.map(|seconds| format!(" --within {seconds}")).unwrap_or_default();
     format!(
-        "{SHELL}{}s=127; for v in {PLACES}; do if [ -x \"$v\" ]; then \"$v\" \"$@\"; s=$?; break; fi; done; \
+        "{SHELL}{}s=127; if command -v verify >/dev/null; then verify \"$@\"; s=$?; else \
+         for v in {PLACES}; do if [ -x \"$v\" ]; then \"$v\" \"$@\"; s=$?; break; fi; done; fi; \
          case $s in {answered}) exit $s;; esac; {otherwise}exit 0' {} --event {}{within}",
         file.enter_root,
         file.call(),
