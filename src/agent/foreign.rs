@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::{Answer, Environment, Payload, claude, copilot};
+use super::{Answer, Client, Environment, Payload, claude, copilot};
 
 /// The answer, if the client that runs Claude Code's hooks is another.
 pub(super) fn on_claudes_wiring(payload: &Payload, environment: &Environment) -> Option<Answer> {
@@ -14,24 +14,21 @@ pub(super) fn on_claudes_wiring(payload: &Payload, environment: &Environment) ->
         return Some(cursor(payload));
     }
     // One client may run in another's shell, so a variable alone proves nothing.
-    if !has("timestamp") {
-        None
-    } else if environment.get(copilot::CLIENT.shell_marker).is_some() {
-        Some(copilot(payload, environment))
-    } else {
-        environment.get(claude::CLIENT.shell_marker).is_none().then(|| vs_code(payload))
+    if has("timestamp") && environment.get(copilot::CLIENT.shell_marker).is_some() {
+        return Some(copilot(payload, environment));
     }
+    is_vs_code(payload, environment, &claude::CLIENT).then(|| vs_code(payload))
 }
 
 /// The answer, if the client that runs Copilot CLI's hooks is VS Code.
 pub(super) fn on_copilots_wiring(payload: &Payload, environment: &Environment) -> Option<Answer> {
-    let has = |field| payload.fields.has(field);
-    // Copilot CLI gives a call no id, and a stop its reason.
-    let is_other = has("hookEventName")
-        || has("tool_use_id")
-        || (payload.event == "Stop" && has("timestamp") && !has("stop_reason"));
-    let is_marked = environment.get(copilot::CLIENT.shell_marker).is_some();
-    (is_other && !is_marked).then(|| vs_code(payload))
+    is_vs_code(payload, environment, &copilot::CLIENT).then(|| vs_code(payload))
+}
+
+/// VS Code dates its payloads, and does not mark a hook's process as `wired` would.
+fn is_vs_code(payload: &Payload, environment: &Environment, wired: &Client) -> bool {
+    let is_marked = environment.get(wired.shell_marker).is_some();
+    payload.fields.has("hookEventName") || (payload.fields.has("timestamp") && !is_marked)
 }
 
 fn not_held(client: &str) -> String {

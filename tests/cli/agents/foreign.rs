@@ -39,13 +39,15 @@ fn cursor_is_never_blocked_and_is_told() {
 
 #[test]
 fn vs_code_is_never_blocked_and_is_told() {
-    for kind in [CLAUDE, COPILOT] {
-        let said = fire_all(
-            &StandIn::new(kind, ""),
-            None,
-            |event| json!({"hookEventName": event, "sessionId": "s", "timestamp": "2027-01-01T00:00:00Z"}),
-        );
-        assert_only_told(&said, "VS Code");
+    // Its fields are spelled in two ways, and it may have been started from an agent's shell.
+    for (kind, marker, name) in [
+        (CLAUDE, None, "hook_event_name"),
+        (CLAUDE, Some("CLAUDECODE"), "hookEventName"),
+        (COPILOT, None, "hook_event_name"),
+        (COPILOT, Some("COPILOT_CLI"), "hookEventName"),
+    ] {
+        let fields = |event: &str| json!({name: event, "agent_type": "verifier", "timestamp": "2027-01-01T00:00:00Z"});
+        assert_only_told(&fire_all(&StandIn::new(kind, ""), marker, fields), "VS Code");
     }
 }
 
