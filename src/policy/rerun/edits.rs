@@ -129,7 +129,9 @@ impl<'a> Edits<'a> {
         };
         let texts = || self.text(path, old).zip(self.text(path, new));
         match (self.policy.guard(path), self.policy.setting_keys(path)) {
-            (Some(Guard::Test), _) if self.is_file_of_tests(path) => edit(Role::Tests, false),
+            (Some(Guard::Test), _) if self.is_file_of_tests(path, old.or(new)) => {
+                edit(Role::Tests, false)
+            }
             (Some(Guard::Test), _) => edit(Role::Helper, false),
             (Some(Guard::Setting), None) => edit(Role::Setting(Vec::new()), false),
             (Some(Guard::Setting), Some(keys)) => {
@@ -158,14 +160,19 @@ impl<'a> Edits<'a> {
     }
 
     /// Whether `path` holds tests, and not what they rest on.
-    fn is_file_of_tests(&self, path: &RelPath) -> bool {
+    fn is_file_of_tests(&self, path: &RelPath, version: Version) -> bool {
         let mut selects = self.policy.checks.iter().filter_map(|check| check.select.as_ref());
         let stem = path.name().rsplit_once('.').map_or(path.name(), |(stem, _)| stem);
         let is_test_word = |word: &str| ["test", "tests", "spec"].contains(&word);
         let is_named_so = stem.split(['.', '_', '-']).any(is_test_word)
             || ["Test", "Tests", "Spec"].iter().any(|ending| stem.ends_with(ending));
+        // Python's runners go by the file's name, and a fixture may be called `test_client`.
+        let declares_tests = || {
+            path.name().rsplit('.').next() != Some("py")
+                && !tests_in(&self.text(path, version).unwrap_or_default()).is_empty()
+        };
         selects.any(|select| select.files.covers(path))
-            || (is_named_so && super::canary::is_source(path))
+            || (super::canary::is_source(path) && (is_named_so || declares_tests()))
     }
 
     /// Marks each test file that is deleted in one place and added, the same, in another.

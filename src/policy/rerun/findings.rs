@@ -138,7 +138,10 @@ impl fmt::Display for Question {
         match &self.evidence {
             Evidence::Failure { check, message, more_cases } => {
                 let (subject, message) = (self.test.as_ref().unwrap_or(check), quoted(message));
-                write!(f, "{} fails with the old {files} ({message})", quoted(subject))?;
+                write!(f, "{} fails with the old {files}", quoted(subject))?;
+                if !message.is_empty() {
+                    write!(f, " ({message})")?;
+                }
                 match more_cases {
                     0 => {}
                     1 => f.write_str(", as does 1 more case")?,

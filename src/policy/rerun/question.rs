@@ -80,12 +80,15 @@ impl Case<'_> {
         if suspects.iter().any(|edit| edit.role == Role::InlineTests && edit.old.is_none()) {
             return Fate::Unknown;
         }
-        let Some(name) = &failure.test else { return Fate::Kept };
-        let is_it = |test: &Declared| test.is_called(name);
-        let find = |edit, version| self.edits.declared(edit, version).into_iter().find(is_it);
         let all = self.edits.check_files().filter(|edit| edit.holds_tests());
         let is_its_file = |edit: &&Edit| Some(edit.path.as_str()) == failures::file_of(failure);
         let own_file = all.clone().find(is_its_file);
+        let Some(name) = &failure.test else {
+            let is_deleted = own_file.is_some_and(|edit| edit.new.is_none());
+            return if is_deleted { Fate::Gone } else { Fate::Kept };
+        };
+        let is_it = |test: &Declared| test.is_called(name);
+        let find = |edit, version| self.edits.declared(edit, version).into_iter().find(is_it);
         // Some runners give only the place of the error, which may lie in the code.
         let may_hold_it =
             |edit: &&Edit| is_its_file(edit) || (own_file.is_none() && failure.test_file.is_none());

@@ -11,9 +11,9 @@ fn what_a_check_writes_in_the_copy_reaches_neither_the_tree_nor_the_next_run() {
     shop.write("packages/tax/rate", "20\n");
     shop.sh(r#"ln -s "$PWD/src" packages/own; ln -s ../src packages/near"#).exits(0);
     shop.hook(
-        r#"[ ! -e tests/snapshot ] && ! grep -q spoilt src/shop.sh || exit 1
+        r"[ ! -e tests/snapshot ] && ! grep -q spoilt src/shop.sh || exit 1
         [ $place = tree ] || for file in packages/tax/rate packages/own/shop.sh \
-          packages/near/shop.sh tests/snapshot; do echo '# spoilt' >> $file; done"#,
+          packages/near/shop.sh tests/snapshot; do echo '# spoilt' >> $file; done",
     );
     shop.change(&[BREAK, BEND]).recheck().exits(0).says("behaviour changed");
     shop.sh("grep -r spoilt src tests packages/tax").exits(1);

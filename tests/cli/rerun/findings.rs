@@ -58,6 +58,16 @@ fn a_test_whose_file_is_gone_is_never_loosened() {
 }
 
 #[test]
+fn a_deleted_file_that_no_longer_loads_is_removed() {
+    let shop = Shop::new("");
+    let fails_to_load = r#"grep -q 120 src/shop.sh || [ ! -e tests/test_gross.sh ] || {
+        printf 'Traceback (most recent call last):\n  File "tests/test_gross.sh", line 1, in <module>\n'
+        echo 'ImportError: gross'; exit 1; }"#;
+    shop.hook(fails_to_load).change(&[BREAK, "rm tests/test_gross.sh"]);
+    shop.recheck().exits(4).says("removed: unit fails with the old tests/test_gross.sh");
+}
+
+#[test]
 fn a_test_is_followed_into_a_renamed_file() {
     let rename = "mv tests/test_gross.sh tests/test_tax.sh";
     let done = Shop::new("").change(&[BREAK, BEND, rename]).recheck();
@@ -151,6 +161,16 @@ fn a_new_test_is_run_on_the_old_code() {
         let done = Shop::new(policy).change(&[ADD_CODE, &add_test("$(fee 7) -gt 0")]).recheck();
         done.exits(0).says("test_new passes without the change");
     }
+}
+
+#[test]
+fn a_file_that_declares_tests_needs_no_telling_name() {
+    let shop = Shop::new("");
+    shop.commit(&[
+        "mv tests/test_fee.sh tests/fees.sh; echo '. tests/fees.sh' > tests/test_all.sh",
+    ]);
+    shop.change(&[ADD_CODE, &add_test("$(fee 7) = 7").replace("test_fee", "fees")]);
+    shop.recheck().exits(0).says("1 test fails without the change");
 }
 
 #[test]
