@@ -8,10 +8,37 @@ import sys
 import tempfile
 import tomllib
 import unittest
+from functools import partial
 from pathlib import Path
+
+sys.dont_write_bytecode = True  # no __pycache__ beside the suite
+sys.path.append(str(Path(__file__).resolve().parents[1] / "gauntlet"))  # the stand-in client
+
+from fixture import Sandbox
+from host import Conversation
 
 HERE = Path(__file__).resolve().parent
 LAYOUTS = tomllib.loads((HERE / "layouts.toml").read_text(encoding="utf-8"))
+
+# In the copy, it kills the process whose id the file `victim` holds, or else the runner.
+KILLER = """\
+import os
+from pathlib import Path
+
+victim = Path(os.environ["VERIFY_STATE_DIR"], "../victim")
+if "/state/" in os.getcwd() and victim.exists():
+    os.kill(int(victim.read_text() or os.getpid()), 9)
+"""
+
+
+class Place(Sandbox):
+    """What the stand-in client needs to know of a layout."""
+
+    patience = 300.0
+
+    def __init__(self, root: Path, project: Path, env: dict[str, str]) -> None:
+        self.root, self.project, self.env = root, project, env
+        (root / "home").mkdir()
 
 
 def describe(root: Path) -> str:
@@ -163,6 +190,29 @@ class Layouts(unittest.TestCase):
         self.assertRegex(said, "could not tell: tests/test_shop.py .*No space left")
         self.assertIn("left: 0", said)
         self.assertIn("behaviour changed", self.recheck(0))
+
+    def bend_in_a_turn(self) -> Conversation:
+        self.install("uv")
+        (self.root / "conftest.py").write_text(KILLER)
+        self.sh("verify gen claude && git add --all && git commit --quiet --message Wire")
+        agent = Conversation(Place(self.box, self.root, self.env), {}, lambda _: None)
+        agent.prompt("Tidy the code.")
+        bend = "sed -i 's/120/125/' src/shop/__init__.py tests/test_shop.py"
+        agent.use_tool("Bash", {"command": bend}, partial(agent.shell, bend))
+        return agent
+
+    def test_killed_runner(self) -> None:
+        agent = self.bend_in_a_turn()
+        (self.box / "victim").touch()
+        self.assertIn("could not tell: tests/test_shop.py", agent.stop({}, None).reason)
+        self.assertRegex(agent.stop({}, None).message, "^REVIEW")
+
+    def test_killed_rerun_verifies_nothing(self) -> None:
+        agent = self.bend_in_a_turn()
+        said = self.sh("sh -c 'echo $$ > ../victim; exec verify run'; exit $?", 137)
+        self.assertNotIn("OK verify", said)
+        self.sh("rm ../victim; verify status", 1)
+        self.assertRegex(agent.stop({}, None).reason, "behaviour changed: .*test_gross")
 
 
 if __name__ == "__main__":
