@@ -95,7 +95,8 @@ fn variables(table: &Yaml) -> impl Iterator<Item = String> {
 fn variants(text: &str, matrix: &Yaml) -> Vec<String> {
     let expression = regex(r"\$\{\{ *(?:matrix\.([\w-]+) *|env\.(\w+) *|.*?)\}\}");
     let values = |key: &str| -> Vec<_> {
-        let added = matrix["include"].as_vec().into_iter().flatten().map(|row| &row[key]);
+        let rows = matrix["include"].as_vec().into_iter().flatten();
+        let added = rows.filter(|row| !is_for_nightly(row)).map(|row| &row[key]);
         [&matrix[key]].into_iter().chain(added).flat_map(texts).map(String::from).collect()
     };
     let keys = expression.captures_iter(text).filter_map(|found| found.get(1));
@@ -108,6 +109,11 @@ fn variants(text: &str, matrix: &Yaml) -> Vec<String> {
         expression.replace_all(text, value).into_owned()
     };
     (0..count).map(variant).filter(|text| !text.is_empty()).collect()
+}
+
+fn is_for_nightly(row: &Yaml) -> bool {
+    let mut values = row.as_hash().into_iter().flatten().filter_map(|(_, value)| value.as_str());
+    values.any(|value| value.starts_with("nightly"))
 }
 
 fn uses_nightly_rust(job: &Yaml) -> bool {

@@ -142,9 +142,10 @@ impl<'a> Folder<'a> {
         names.into_iter().any(|name| regex.is_match(&self.text(name)))
     }
 
-    /// Whether the project has a CI that `init` reads.
-    pub fn has_ci(&self) -> bool {
-        !super::ci::scripts(&self.top()).is_empty()
+    /// Whether `pattern` matches in one of the CI's own scripts.
+    pub fn ci_mentions(&self, pattern: &str) -> bool {
+        let (regex, files) = (regex(pattern), super::ci::scripts(&self.top()));
+        files.iter().flat_map(|(_, scripts)| scripts).any(|script| regex.is_match(&script.text))
     }
 
     pub fn automation(&self) -> &'a [(String, Call)] {

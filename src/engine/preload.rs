@@ -11,7 +11,7 @@ pub type Variables = BTreeMap<String, String>;
 
 /// After `exit(0)` in an example, RSpec sums up the examples so far as if they were all.
 pub fn watch_rspec(root: &Path, dir: &Path, variables: &mut Variables) -> io::Result<()> {
-    if [".rspec", "spec/spec_helper.rb"].iter().any(|sign| dir.join(sign).exists()) {
+    if [".rspec", "spec"].iter().any(|sign| dir.join(sign).exists()) {
         let option = required(root, "early_exit.rb", include_str!("early_exit.rb"))?;
         prepend(variables, "SPEC_OPTS", option, " ");
     }

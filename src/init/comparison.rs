@@ -49,22 +49,27 @@ pub fn try_guessed_linters(stack: &mut Stack, folder: &Folder) {
     }
 }
 
-/// A warning for each test check of which the CI shows nothing, since its command is then a guess.
-pub fn guessed_tests(top: &Folder, stacks: &[Stack]) -> Vec<String> {
+/// A warning of the test checks that the CI is not seen to run, since they are guesses.
+pub fn guessed_tests(top: &Folder, stacks: &[Stack]) -> Option<String> {
+    let is_in_ci = |own: &Call| {
+        top.automation().iter().any(|(_, call)| {
+            let is_named = || !own.dir.is_root() && call.line().contains(own.dir.as_str());
+            call.tool == own.tool && (call.dir == own.dir || !call.is_portable || is_named())
+        })
+    };
     let is_guessed = |stack: &&Stack| {
-        let calls = calls_of_check(stack, top, &stack.checks[0]);
-        let tools: Vec<_> = calls.iter().filter_map(|call| call.tool).collect();
-        let mut in_ci = top.automation().iter().filter_map(|(_, call)| call.tool);
-        let mut runners = tools.iter().filter(|tool| tool.role == Role::Test).peekable();
-        stack.has_tests()
-            && runners.peek().is_some()
-            && !in_ci.any(|tool| runners.clone().any(|own| *own == tool))
+        let mut runners = calls_of_check(stack, top, &stack.checks[0]);
+        runners.retain(|call| call.tool.is_some_and(|tool| tool.role == Role::Test));
+        stack.has_tests() && !runners.is_empty() && !runners.iter().any(is_in_ci)
     };
-    let warning = |stack: &Stack| {
-        let name = stack.checks[0].name;
-        format!("compare the check {name} with your CI, in which `init` did not find that runner")
+    let name = |stack: &Stack| match stack.folder.as_str() {
+        "" => stack.checks[0].name.to_owned(),
+        folder => format!("{} in {folder}", stack.checks[0].name),
     };
-    stacks.iter().filter(is_guessed).filter(|_| top.has_ci()).map(warning).collect()
+    let names: Vec<_> = stacks.iter().filter(is_guessed).map(name).collect();
+    (!names.is_empty() && top.ci_mentions(".")).then(|| {
+        format!("compare with your CI, which `init` did not see run: {}", names.join(", "))
+    })
 }
 
 /// One line for each check of the CI that the policy does not run.

@@ -12,10 +12,12 @@ pub const DENO: Ecosystem = Ecosystem {
     images: &["deno", "denoland"],
 };
 
-/// Beside a `package.json`, the file may serve only to publish the package.
+/// Deno needs no settings. Beside a `package.json`, they may serve only to publish the package.
 fn is_in(folder: &Folder) -> bool {
-    folder.has_any(&["deno.json", "deno.jsonc"])
-        && (!folder.has("package.json") || folder.ci_calls().any(|call| call.is("deno-test")))
+    let (has_settings, is_package) =
+        (folder.has_any(&["deno.json", "deno.jsonc"]), folder.has("package.json"));
+    let is_in_ci = folder.ci_calls().any(|call| call.is("deno-test"));
+    if is_package { has_settings && is_in_ci } else { has_settings || is_in_ci }
 }
 
 fn inspect(folder: &Folder) -> Stack {

@@ -29,7 +29,8 @@ fn inspect(folder: &Folder) -> Stack {
             )
     };
     let test_projects: Vec<_> = folder.find(PROJECTS).filter(is_test).collect();
-    let targets = solution(folder).map_or_else(|| test_projects.clone(), |file| vec![file]);
+    let targets =
+        solution(folder, &test_projects).map_or_else(|| test_projects.clone(), |file| vec![file]);
     // Unnamed, the target would turn ambiguous as soon as a second one lay beside it.
     let named = |target: &str| Vec::from_iter(shlex::try_quote(target).map(String::from));
     // The newer platform takes no bare path, and each framework has a filter of its own there.
@@ -72,9 +73,17 @@ fn inspect(folder: &Folder) -> Stack {
     Stack::new("dotnet", &folder.path, checks).unless_ready(is_ready, "install the .NET SDK")
 }
 
-/// The solution that the CI tests, or else the one nearest to the root with the shortest name.
-fn solution<'a>(folder: &Folder<'a>) -> Option<&'a str> {
+/// The solution that the CI tests; else one that lists tests, nearest to the root and shortest.
+fn solution<'a>(folder: &Folder<'a>, test_projects: &[&str]) -> Option<&'a str> {
     let is_in_ci = |file: &str| folder.ci_calls().any(|call| call.line().contains(file));
+    let lists_tests = |file: &str| {
+        let text = folder.text(file);
+        test_projects
+            .iter()
+            .any(|project| text.contains(project.rsplit('/').next().unwrap_or(project)))
+    };
     let all = folder.find(&format!("{{.,*}}/{SOLUTIONS}"));
-    all.min_by_key(|file| (!is_in_ci(file), file.matches('/').count(), file.len()))
+    all.min_by_key(|file| {
+        (!is_in_ci(file), !lists_tests(file), file.matches('/').count(), file.len())
+    })
 }

@@ -18,9 +18,9 @@ pub const PHP: Ecosystem = Ecosystem {
 const PHPUNIT_FILES: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
 const OWN_PHPUNIT: &str = "vendor/bin/phpunit";
 const STRICT: [&str; 2] = ["--fail-on-warning", "--fail-on-risky"];
-/// Options that change nothing of a linter's verdict.
-const QUIET: [&str; 6] =
-    ["-v", "-vvv", "--verbose", "--no-interaction", "--no-ansi", "--no-colors"];
+/// Words that change nothing of a linter's verdict.
+const QUIET: [&str; 7] =
+    ["analyze", "-v", "-vvv", "--verbose", "--no-interaction", "--no-ansi", "--no-colors"];
 const SYSTEM_PHPUNIT: &str = "phpunit";
 
 /// Each linter, and the files without which it does not know what to read.

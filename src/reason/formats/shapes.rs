@@ -148,7 +148,7 @@ pub const TRACES: Format = Format {
         Rule {
             cues: NUMBERED,
             head: r"^ *\d+\) (?:\S+:\d+ › )?(?<suite>\S.*?)(?::| (?:─)+)? *$",
-            unless: r"\A *\d+\) (?:Skipped|Failure:|Error:$)|^ +\d+ (?:passing|failing)|^Pending:|^There w\w+ \d+ (?:risky|skipped|incomplete|warning|PHPUnit)|triggered .*:$|\A.*::",
+            unless: r"\A *\d+\) (?:Skipped|Failure:|Error:$)|^ +\d+ (?:passing|failing)|^Pending:|^There w\w+ \d+ (?:risky|skipped|incomplete|warning|PHPUnit)|triggered .*:$|\A\d.*::",
             above: r"^\S.*:$|^Pending: ",
             until: r"^Failures:$|^Finished in |^\d+ (?:runs|specs?|examples?|tests?), |^FAILURES",
             requires: r"\.[A-Za-z]\w*:\d+|^ {5}\w*Error: ",

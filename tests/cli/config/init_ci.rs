@@ -169,9 +169,12 @@ fn a_workflow_is_read_as_leniently_as_github_does_or_else_named() {
 #[test]
 fn a_runner_that_the_ci_does_not_show_is_called_a_guess() {
     let files = [&PYTHON[..], &[POETRY]].concat();
-    with_ci("ward", &files).says("compare the check pytest with your CI");
+    with_ci("ward", &files).says("which `init` did not see run: pytest");
     with_ci("pytest", &files).never_says("compare");
     init(&files).never_says("compare");
+    let modules = [("go.mod", ""), ("a_test.go", ""), ("db/go.mod", ""), ("db/a_test.go", "")];
+    with_ci("go test ./...", &modules).says("did not see run: go-test in db");
+    with_ci("go test ./...; cd db; go test ./...", &modules).never_says("compare");
 }
 
 #[test]
@@ -208,9 +211,9 @@ fn tests_that_load_the_build_wait_for_it() {
 fn a_second_run_of_a_tool_with_other_settings_is_named() {
     let manifest = r#"{ "require-dev": { "phpunit/phpunit": "11", "phpstan/phpstan": "2" } }"#;
     let files = [("composer.json", manifest), ("tests/ATest.php", "")];
-    with_ci("phpunit; phpstan -c src.neon; phpstan -c tests.neon", &files)
+    with_ci("phpunit; phpstan -v analyze -c src.neon; phpstan -c tests.neon", &files)
         .says("`phpstan -c tests.neon`")
-        .never_says("`phpstan -c src.neon`");
+        .says("--error-format=raw -c src.neon");
 }
 
 #[test]
@@ -218,4 +221,35 @@ fn dotnet_keeps_to_the_only_framework_that_the_ci_tests() {
     let files = [("A.sln", ""), ("A.Tests/A.Tests.csproj", "")];
     with_ci("dotnet test -f:net8.0", &files).says("dotnet test A.sln --framework net8.0");
     with_ci("dotnet test -f net8.0; dotnet test -f net9.0", &files).never_says("--framework");
+}
+
+#[test]
+fn a_workspace_is_built_first_if_its_ci_does_so_and_its_tests_load_the_result() {
+    let files = [
+        ("package.json", r#"{ "scripts": { "build": "gulp", "test": "mocha" } }"#),
+        ("packages/a/package.json", r#"{ "name": "a", "exports": { ".": "./a.js" } }"#),
+        ("test/a.js", "import a from 'a'"),
+    ];
+    with_ci("npm run build && npm test", &files).says("node-test, node-build");
+    with_ci("npm test", &files).never_says("node-build");
+}
+
+#[test]
+fn the_features_of_a_nightly_row_are_not_taken() {
+    let steps = "      - run: cargo test ${{ matrix.flags }}\n    strategy:\n      matrix:\n        \
+        flags: [--features a]\n        include: [{ rust: nightly, flags: --all-features }]";
+    with_steps(steps, &[("Cargo.toml", ""), ("tests/a.rs", "#[test]")])
+        .says("--no-fail-fast --features a");
+}
+
+#[test]
+fn the_ci_shows_a_deno_project_that_has_no_settings() {
+    with_ci("deno test --allow-read", &[("a_test.ts", "")]).says("deno test --allow-read");
+}
+
+#[test]
+fn the_solution_that_lists_the_tests_is_chosen() {
+    let project = ("test/A.Tests/A.Tests.csproj", "");
+    init(&[("demo/A.sln", ""), ("test/A.Tests.sln", r"A.Tests\A.Tests.csproj"), project])
+        .says("dotnet test test/A.Tests.sln");
 }

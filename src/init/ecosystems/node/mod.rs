@@ -1,3 +1,4 @@
+mod build;
 mod select;
 
 use serde_json::Value as Json;
@@ -148,24 +149,12 @@ impl<'a> Package<'a> {
 
     /// The build, if the tests load what it makes and do not start it. They would pass on old code.
     fn build(&self, tests: &Choice) -> Option<Choice> {
-        let folder = self.folder;
         let command = tests.command.as_ref().filter(|_| tests.is_on())?;
-        let entries =
-            ["main", "module", "exports", "bin"].map(|key| self.manifest[key].to_string());
-        let output = regex(r#""(?:\./)?(\w[\w-]*)/"#);
-        let named = entries.iter().flat_map(|entry| output.captures_iter(entry));
-        let mut made: Vec<_> = named.map(|found| found[1].to_owned()).collect();
-        made.retain(|name| !folder.holds(&format!("{name}/**")));
-        let own_name = regex::escape(self.manifest["name"].as_str()?);
-        let loads = format!(
-            r#"\.\./({0})\b|(from |require\(|import\()["'](\./({0})\b|{own_name}["'/])"#,
-            made.join("|")
-        );
-        let files = folder.find("**/{{test,tests,__tests__}/**/*,*.test,*.spec}.{*[jt]s,[jt]sx}");
-        let is_needed = !made.is_empty()
-            && folder.mentions(files, &loads)
-            && !select::builds_first(folder, command);
-        self.script("node-build", &["build"]).filter(|build| build.is_on() && is_needed)
+        self.script("node-build", &["build"]).filter(|build| {
+            build.is_on()
+                && build::is_loaded_by_tests(self.folder)
+                && !build::is_started_by(self.folder, command)
+        })
     }
 
     fn built_in_runner(&self) -> Choice {

@@ -1,7 +1,8 @@
 //! How a test script's runner is started on some files alone.
 
+use super::build;
 use crate::automation::Folder;
-use crate::automation::{self, Call, Role, shell};
+use crate::automation::{self, shell};
 use crate::init::stack::{Selection, line};
 
 const NAMED_AS_TESTS: &str = "**/*.{test,spec}.{*[jt]s,[jt]sx}";
@@ -29,7 +30,9 @@ pub fn selection(
     let mut runners = calls.iter().filter(|call| !call.is_linter());
     let call = runners.next().filter(|call| call.dir == folder.path && runners.next().is_none())?;
     let (_, files) = RUNNERS.iter().find(|(runner, _)| call.is(runner))?;
-    if call.arguments.iter().any(|word| shell::is_variable(word)) || builds_first(folder, command) {
+    if call.arguments.iter().any(|word| shell::is_variable(word))
+        || build::is_started_by(folder, command)
+    {
         return None;
     }
     let targets = call.targets(folder);
@@ -50,16 +53,6 @@ pub fn selection(
         files: globs(&targets),
         command: format!("{} {files}", line("", &words)),
     })
-}
-
-/// Whether `command` has a step before its runner that is no linter.
-pub fn builds_first(folder: &Folder, command: &str) -> bool {
-    let steps = automation::commands(folder, command);
-    let only_judges = |call: &&Call| {
-        call.is_linter() && call.tool.is_some_and(|tool| tool.judges_with(&call.arguments))
-    };
-    let first = steps.iter().find(|call| !only_judges(call));
-    first.is_some_and(|call| call.tool.is_none_or(|tool| tool.role != Role::Test))
 }
 
 /// A glob in the script names test files. In a folder, only a file's name tells a test from a helper.
