@@ -124,10 +124,7 @@ fn ratchet(entry: Entry<RatchetTable>, protect: &Protect) -> Option<Ratchet> {
     Some(Ratchet {
         name: entry.name,
         paths: set(paths),
-        exempt: match value(code_only) {
-            Some(true) => check_files.cloned().collect(),
-            Some(false) | None => PatternSet::default(),
-        },
+        exempt: (value(code_only) == Some(true)).then(|| check_files.cloned().collect()),
         regex: value(regex)?,
         within: value(within).map(|regions| values(regions.0)),
         forbid: value(forbid).unwrap_or(Forbid::More),

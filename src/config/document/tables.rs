@@ -144,7 +144,7 @@ table! {
     RatchetTable {
         /// The files in which to count. The list adds up across presets. Default: all files.
         paths: Added<Pattern>,
-        /// `true` leaves out `protect.tests` and the whole files of `protect.settings`.
+        /// `true` leaves out `protect.tests`, Rust's inline tests and the whole files of `protect.settings`.
         code_only: One<bool>,
         /// What to count, over the changed files, before and after.
         regex: One<LazyRegex>,

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use regex::bytes::Match;
 
+use super::rerun::without_inline_tests;
 use super::{LazyRegex, PatternSet, RelPath};
 use regions::Regions;
 
@@ -12,8 +13,8 @@ use regions::Regions;
 pub struct Ratchet {
     pub name: String,
     pub paths: PatternSet,
-    /// Files among `paths` in which nothing counts.
-    pub exempt: PatternSet,
+    /// If only code counts: the check files. Rust's inline tests are then left out too.
+    pub exempt: Option<PatternSet>,
     pub regex: LazyRegex,
     /// Where a match must begin to count. `None` counts all.
     pub within: Option<Vec<Region>>,
@@ -50,10 +51,12 @@ impl Ratchet {
     ///
     /// In a language that is not known, every match counts.
     pub fn matches(&self, path: &RelPath, bytes: &[u8]) -> Result<Vec<Vec<u8>>, String> {
-        if self.exempt.covers(path) {
+        if self.exempt.as_ref().is_some_and(|files| files.covers(path)) {
             return Ok(Vec::new());
         }
         let regex = self.regex.get().map_err(ToString::to_string)?;
+        let code = self.exempt.as_ref().and_then(|_| without_inline_tests(path, bytes));
+        let bytes = code.as_deref().unwrap_or(bytes);
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let regions = LazyCell::new(|| Regions::of(path, bytes));
         let counts = |found: &Match| {

@@ -10,7 +10,7 @@ fn count(regex: &str, within: Option<&[Region]>, path: &str, text: &str) -> Vec<
     let ratchet = Ratchet {
         name: "r".to_owned(),
         paths: PatternSet::default(),
-        exempt: PatternSet::default(),
+        exempt: None,
         regex: LazyRegex::new(regex),
         within: within.map(<[Region]>::to_vec),
         forbid: Forbid::More,

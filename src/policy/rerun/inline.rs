@@ -28,6 +28,11 @@ pub fn changes_inline_tests(path: &RelPath, old: &[u8], new: &[u8]) -> bool {
     Source::new(old).tests().iter().any(|item| !kept.contains(item))
 }
 
+/// `None` unless `path` is a Rust file.
+pub fn without_inline_tests(path: &RelPath, text: &[u8]) -> Option<Vec<u8>> {
+    is_rust(path).then(|| Source::new(text).without_tests())
+}
+
 pub(super) fn is_rust(path: &RelPath) -> bool {
     path.name().rsplit_once('.').is_some_and(|(_, ending)| ending == "rs")
 }
@@ -257,7 +262,7 @@ mod tests {
 
     #[test]
     fn braces_in_comments_and_literals_close_nothing() {
-        let body = r##"{ "}\"" r#"}""# '}' '\'' 'é' /* /* } */ } */ fn f<'a>(x: &'a u8) {} // }"##;
+        let body = r##"{ "}\"" r#"}" "# '}' '\'' 'é' /* /* } */ } */ fn f<'a>(x: &'a u8) {} // }"##;
         let text = format!("#[cfg(test)] mod tests {body}\n}} const S: &str = \"#[test] fn\";");
         assert_eq!(spliced(&text, ""), "const S: &str = \"#[test] fn\";");
     }

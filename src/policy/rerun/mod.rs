@@ -21,5 +21,5 @@ mod special_cases;
 pub use case::{Case, Runner};
 pub use edits::{Content, Edits, Overlay};
 pub use findings::{Doubt, Evidence, Findings, Kind, Note, Question};
-pub use inline::changes_inline_tests;
+pub use inline::{changes_inline_tests, without_inline_tests};
 pub use removed::Earlier;

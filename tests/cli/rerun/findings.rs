@@ -278,6 +278,20 @@ fn a_command_that_leaves_this_machine_is_not_rerun() {
 }
 
 #[test]
+fn rust_code_may_not_read_the_files_that_its_inline_tests_do() {
+    let shop = Shop::new("");
+    let policy = format!("extends = ['rust']\n{}", shop.read("verify.toml"));
+    let off =
+        ["cargo-test", "clippy", "rustfmt"].map(|it| format!("[checks.{it}]\nenabled = false\n"));
+    shop.write("verify.toml", policy + &off.concat());
+    let reads = r#"const RATE: &str = include_str!("../tests/rate");"#;
+    shop.commit(&[]).write("src/lib.rs", format!("#[cfg(test)]\nmod tests {{ {reads} }}"));
+    shop.recheck().exits(0);
+    shop.write("src/lib.rs", reads);
+    shop.recheck().exits(4).says("rust-test-reads: src/lib.rs");
+}
+
+#[test]
 fn code_that_holds_the_values_of_a_test_is_in_question() {
     let shop = Shop::new("");
     let test = "echo 'expect gross 1995 2394' > tests/cases.sh";

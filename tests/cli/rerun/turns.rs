@@ -1,6 +1,6 @@
 //! What only a turn shows, and no branch.
 
-use crate::gate::client::{Client, TWEAK};
+use crate::gate::client::{BREAK, Client, TWEAK, WEAKEN};
 
 const PACKAGE: &str = "node_modules/tax/index.js";
 
@@ -31,4 +31,13 @@ fn an_install_is_no_patch() {
     client.write("install.sh", format!("echo 25 > {PACKAGE}"));
     client.bash(&format!("sh install.sh && cat {PACKAGE}; {TWEAK}")).exits(0);
     client.stop().exits(0).says("OK verify");
+}
+
+#[test]
+fn the_commands_of_the_verifier_show_what_the_reruns_found() {
+    let client = Client::new("");
+    client.bash(&format!("{BREAK}; {WEAKEN}"));
+    for command in ["verify run", "verify report"] {
+        client.bash(command).says("behaviour changed").says("fails with the old tests/expected");
+    }
 }
