@@ -13,10 +13,10 @@ class Hk:
         self.program, self.repo = program, repo
         version = subprocess.check_output([program, "--version"], text=True).split()[1]
         package = f"package://github.com/jdx/hk/releases/download/v{version}/hk@{version}"
-        # The Stop hook runs only steps that declare their effect.
+        # The Stop hook runs only steps that declare their effect. A glob lets it skip a clean tree.
         steps = "".join(
-            f'["{name}"] {{ check = new CommandSpec {{ command = {json.dumps(line)}; '
-            'effect = "read" } }\n'
+            f'["{name}"] {{ glob = "**/*.py"; check = new CommandSpec {{ '
+            f'command = {json.dumps(line)}; effect = "read" }} }}\n'
             for name, line in repo.checks.items()
         )
         (repo.root / "hk.pkl").write_text(
