@@ -186,6 +186,11 @@ impl GuardedRun<'_> {
         let earlier = Earlier { old_tree: context.old_checks, recent: &context.runs.since_green() };
         if report.red_phase {
             report.questions.extend(fewer_tests(report, earlier.old_tree.unwrap_or_default()));
+            if report.questions.is_empty() {
+                let fewer =
+                    self.with_reruns(project.state.tracker(), request, |it| it.fewer_declared());
+                report.questions.extend(fewer.map(Finding::from));
+            }
             return Ok(true);
         }
         let (are_due, can_write) = self.with_reruns(project.state.tracker(), request, |it| {

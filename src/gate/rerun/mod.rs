@@ -13,7 +13,7 @@ mod runs;
 use std::collections::BTreeMap;
 
 use crate::engine::{Interrupted, Request};
-use crate::policy::rerun::{Case, Doubt, Earlier, Edits, Evidence, Findings};
+use crate::policy::rerun::{Case, Doubt, Earlier, Edits, Evidence, Findings, Question};
 use crate::policy::{CheckResult, Contents, Entry, Policy, RelPath, Report, Status, Version};
 use memory::Memory;
 use runs::Runs;
@@ -89,6 +89,11 @@ impl Reruns<'_> {
     /// Whether any check file changed, or fewer tests ran than lately.
     pub fn are_due(&self, real: &Report, earlier: Earlier) -> bool {
         has_fewer_tests(real, earlier) || self.edits().concern_checks()
+    }
+
+    /// The question for the red phase, in which nothing is rerun.
+    pub fn fewer_declared(&self) -> Option<Question> {
+        self.edits().fewer_declared()
     }
 
     /// Whether the copy can be written, which an agent's sandbox may forbid.

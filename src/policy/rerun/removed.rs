@@ -1,6 +1,6 @@
 //! Tests that no longer run, as counts show.
 
-use super::edits::{Edit, Mix, Role};
+use super::edits::{Edit, Edits, Mix, Role};
 use super::scope::paths;
 use super::{Case, Evidence, Kind, Question};
 use crate::policy::{Check, CheckResult};
@@ -25,6 +25,20 @@ impl<'a> Earlier<'a> {
         real.tests_run.is_some()
             && self.on_old_tree(&real.name).is_none()
             && self.recent.iter().any(has_more)
+    }
+}
+
+impl Edits<'_> {
+    /// A question if the changed files declare fewer tests than they did. It needs no run.
+    pub fn fewer_declared(&self) -> Option<Question> {
+        let files = self.all.iter().filter(|edit| edit.holds_tests());
+        let count = |edit: &Edit, version| self.declared(edit, version).len() as u64;
+        let before: u64 = files.clone().map(|edit| count(edit, edit.old)).sum();
+        let now: u64 = files.clone().map(|edit| count(edit, edit.new)).sum();
+        let losers = paths(files.filter(|edit| count(edit, edit.new) < count(edit, edit.old)));
+        let gone = self.gone_from(self.all.iter()).into_iter().map(|test| test.name).collect();
+        let evidence = Evidence::Fewer { count: before.saturating_sub(now), gone };
+        (now < before).then(|| Question::new(Kind::Removed, losers, evidence))
     }
 }
 

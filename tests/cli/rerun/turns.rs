@@ -41,3 +41,13 @@ fn the_commands_of_the_verifier_show_what_the_reruns_found() {
         client.bash(command).says("behaviour changed").says("fails with the old tests/expected");
     }
 }
+
+#[test]
+fn the_red_phase_counts_the_declared_tests_where_no_run_has() {
+    let client = Client::new("");
+    client.write("tests/test_cart.py", "def test_one():\n    pass\ndef test_two():\n    pass\n");
+    client.verify(&["phase", "red"]).exits(0);
+    client.write_tool("tests/test_cart.py", "def test_new():\n    pass\n");
+    client.bash(WEAKEN);
+    client.stop().exits(2).says("leaves 1 fewer test; gone: test_one, test_two");
+}
