@@ -201,16 +201,17 @@ fn begin_script(
     if !open_turn(conversation, project)? {
         project.look()?;
     }
-    if !script.packaged.is_empty() {
+    let packaged = reach::within(project.root(), &script.packaged);
+    if !packaged.is_empty() {
         project.state.save()?;
-        note_files(project, &reach::within(project.root(), &script.packaged), None)?;
+        note_files(project, &packaged, None)?;
     }
     let writer = writer(conversation, project, call, script.text);
     let log = project.log_mut();
     log.turn(conversation.id()).has_run_commands = true;
     log.calls += 1;
     log.environment_changes += u64::from(!script.is_plain);
-    log.activity.begin(writer);
+    log.activity.begin(Writer { packaged, ..writer });
     Ok(())
 }
 
@@ -276,9 +277,7 @@ fn finish(
         (it.kind, &it.session, &it.id, it.began) == (open.kind, &open.session, &open.id, open.began)
     };
     project.log_mut().activity.confirm(is_it);
-    if let Action::Run(script) = call.action {
-        note_files(project, &reach::within(project.root(), &script.packaged), None)?;
-    }
+    note_files(project, &open.packaged, None)?;
     match &open.paths {
         Some(paths) => note_files(project, paths, None)?,
         None => project.look()?,

@@ -36,6 +36,8 @@ pub struct Writer {
     pub id: Option<String>,
     /// `None` if it can write anywhere.
     pub paths: Option<Vec<RelPath>>,
+    /// The files of installed packages that it names, and that were there when it began.
+    pub packaged: Vec<RelPath>,
     /// The command or the tool, for `verify log --why`.
     pub label: String,
     pub by_subagent: bool,
@@ -91,6 +93,7 @@ impl Writer {
             session: session.to_owned(),
             id: None,
             paths: None,
+            packaged: Vec::new(),
             label: label.to_owned(),
             by_subagent: false,
             by_verifier: false,
