@@ -25,11 +25,27 @@ pub fn only_reads(command: &str) -> bool {
 
 /// Whether `command` leaves alone what the checks run in: variables, tools and ignored folders.
 pub fn is_plain(command: &str) -> bool {
-    all_parts(command, |words| match words {
+    all_parts(&without_message(command), |words| match words {
         ["git", action, ..] if GIT_RECORDERS.contains(action) => true,
         ["verify" | "true" | "tee", ..] => true,
         _ => reads(words),
     })
+}
+
+/// The same, of the steps that follow its last `verify run`.
+fn ends_plain(command: &str) -> bool {
+    let rest = command.rsplit_once("verify run").map_or("", |(_, rest)| rest);
+    let next_step = [";", "&&", "||", "\n"].iter().filter_map(|it| rest.find(it)).min();
+    next_step.is_none_or(|at| is_plain(&rest[at..]))
+}
+
+/// Leaves out the text of a commit, in quotes or in a here-document.
+fn without_message(command: &str) -> String {
+    if !command.contains("git commit") {
+        return command.to_owned();
+    }
+    let text = Regex::new(r#"(?s)"\$\(cat <<'EOF'\n.*?\nEOF\s*\)"|'[^']*'|"[^"$`]*""#);
+    text.expect("a valid regex").replace_all(command, "_").into_owned()
 }
 
 fn reads(words: &[&str]) -> bool {
@@ -99,7 +115,13 @@ pub fn script<'a>(text: &'a str, cwd: &Path, user_home: &Path) -> Script<'a> {
     let parts = text.split([';', '|', '&', '\n', '(', ')']);
     let is_of_note = |part: &&str| ["cd ", "pushd ", "git "].iter().any(|word| part.contains(word));
     let folders = named_worktrees(text, cwd);
-    let mut script = Script { text, folders, packaged: Vec::new(), is_plain: is_plain(text) };
+    let mut script = Script {
+        text,
+        folders,
+        packaged: Vec::new(),
+        is_plain: is_plain(text),
+        ends_plain: ends_plain(text),
+    };
     let follow = |from: &Path, typed: &str| {
         let in_home = ["~/", "$HOME/"].iter().find_map(|start| typed.strip_prefix(start));
         in_home.map_or_else(|| from.join(typed), |rest| user_home.join(rest))

@@ -121,7 +121,7 @@ fn review(judged: &[Judged], cwd: &Path, accept: &str) -> Reply {
     let questions: Vec<_> = judged.iter().flat_map(|it| it.report.questions.clone()).collect();
     if judged.iter().all(|it| it.are_questions_told) {
         let reminder = format!(
-            "REVIEW: the checks pass, but an earlier question still stands, on {}; see `verify status`",
+            "REVIEW: the checks pass, but an earlier question still stands, on {}",
             subjects(&questions)
         );
         let lines: Vec<_> =
@@ -160,7 +160,7 @@ fn block(judged: &[Judged], found: Found, attempt: &str, cwd: &Path) -> Reply {
         Found::NewQuestion => {
             let mut tail = vec![QUESTION];
             let has_doubt = reports().flat_map(|it| &it.questions).any(|it| it.is_doubtful);
-            tail.extend(has_doubt.then_some(IN_DOUBT));
+            tail.push(if has_doubt { IN_DOUBT } else { NOT_YOURS });
             let notice = "the checks pass; the agent is asked about its changes".to_owned();
             (format!("{ASKED} ({attempt})."), tail, notice)
         }
@@ -174,7 +174,8 @@ fn block(judged: &[Judged], found: Found, attempt: &str, cwd: &Path) -> Reply {
             let task = if reports().any(|it| it.red_phase) { RED_PHASE } else { FIX_IT };
             let mut tail = vec![task, ESCALATE];
             let names_file = reports().flat_map(|it| &it.violations).any(|it| it.path.is_some());
-            tail.extend(names_file.then_some(NOT_YOURS));
+            let has_doubt = judged.iter().any(|it| it.has_doubt);
+            tail.extend((names_file || has_doubt).then_some(NOT_YOURS));
             let notice = format!("red ({names}); the agent goes back to work, {attempt}");
             (format!("{RED} ({attempt})."), tail, notice)
         }

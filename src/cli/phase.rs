@@ -25,7 +25,7 @@ Examples:
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum Name {
-    /// Tests may be added, edited and moved; all checks must pass
+    /// Tests may change, unless that weakens them; all checks must pass
     Open,
     /// A test must fail by assertion; the other checks must pass
     Red,
@@ -57,7 +57,9 @@ impl Args {
 fn describe(context: &Context, root: &Path, policy: &Policy, phase: Phase) {
     let tests = name_some(policy.protect.tests.patterns());
     match (phase, tests) {
-        (Phase::Open, _) => say("phase open: tests may be added, edited and moved"),
+        (Phase::Open, _) => {
+            say("phase open: tests may change, and are rerun to see that none is weakened");
+        }
         (Phase::Red, _) => {
             say("phase red: a turn ends when a test fails by assertion and the other checks pass");
             say("Ask for the tests, review them, then run `verify phase green`.");

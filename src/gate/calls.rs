@@ -20,6 +20,7 @@ const RULE_FILES: [&str; 3] = ["ignore", "exclude", "config"];
 /// Past this many edits, a look at the tree takes them out of the turn log.
 const MOST_EDITS: usize = 200;
 const LABEL_CHARACTERS: usize = 200;
+const SECRET_NAMES: [&str; 6] = ["token", "secret", "pass", "key", "auth", "bearer"];
 
 #[derive(Debug, Clone, Copy)]
 pub struct ToolCall<'a> {
@@ -57,6 +58,8 @@ pub struct Script<'a> {
     pub packaged: Vec<PathBuf>,
     /// It changes nothing that the checks run in, such as a variable or an installed package.
     pub is_plain: bool,
+    /// The same, of all that it does after `verify run`.
+    pub ends_plain: bool,
 }
 
 impl Conversation<'_> {
@@ -64,8 +67,12 @@ impl Conversation<'_> {
     pub fn begin_call(&mut self, call: ToolCall) -> Result<Option<String>> {
         self.attempts().tool_call();
         match call.action {
-            Action::Edit(files) => return self.begin_edit(call, files),
+            Action::Edit(files) => {
+                self.note_if_unguarded(files.first().map(PathBuf::as_path));
+                return self.begin_edit(call, files);
+            }
             Action::Run(script) => {
+                self.note_if_unguarded(None);
                 for root in reach::of_script(self, script) {
                     self.in_project(&root, |it, project| begin_script(it, project, call, script))?;
                 }
@@ -136,9 +143,17 @@ impl Conversation<'_> {
                 } else if let (Some(paths), Action::Plan(_)) = (paths, call.action) {
                     note_files(project, paths, Some(&Authorship::human()))?;
                 } else if script_roots.contains(&root) || paths.is_some() {
-                    arrive(it, project, call, began.unwrap_or(it.prompted_at()))?;
+                    record_call_without_start(
+                        it,
+                        project,
+                        call,
+                        began.unwrap_or(it.prompted_at()),
+                    )?;
                 }
                 let is_plain = matches!(call.action, Action::Run(script) if script.is_plain);
+                if matches!(call.action, Action::Run(script) if !script.ends_plain) {
+                    project.log_mut().environment_changes += 1;
+                }
                 it.read_inbox(project, is_plain)
             })?;
         }
@@ -242,7 +257,7 @@ fn refusal(
 }
 
 fn writer(conversation: &Conversation, project: &Project, call: ToolCall, label: &str) -> Writer {
-    let label: String = label.chars().take(LABEL_CHARACTERS).collect();
+    let label = label_of(label);
     let ToolCall { by_subagent, by_verifier, .. } = call;
     let writer = conversation.writer(
         project,
@@ -250,6 +265,23 @@ fn writer(conversation: &Conversation, project: &Project, call: ToolCall, label:
         if label.is_empty() { "a tool" } else { &label },
     );
     Writer { id: call.id.map(str::to_owned), by_subagent, by_verifier, ..writer }
+}
+
+/// The start of a command, without the words that may be secrets.
+fn label_of(command: &str) -> String {
+    let start: String = command.chars().take(LABEL_CHARACTERS).collect();
+    let names_secret = |word: &str| SECRET_NAMES.iter().any(|it| word.to_lowercase().contains(it));
+    let mut is_value = false;
+    let mask = |word: &str| {
+        let was_announced =
+            std::mem::replace(&mut is_value, names_secret(word) && !word.contains(['=', '/', '.']));
+        match word.split_once('=') {
+            _ if was_announced || (word.contains("://") && word.contains('@')) => "…".to_owned(),
+            Some((name, _)) if names_secret(name) => format!("{name}=…"),
+            _ => word.to_owned(),
+        }
+    };
+    start.split(' ').map(mask).collect::<Vec<_>>().join(" ")
 }
 
 /// Records what `call` wrote, if it began in this project, and returns its record.
@@ -269,7 +301,7 @@ fn finish(
     };
     let open = project.log().activity.writers().filter(fits);
     let open =
-        open.max_by_key(|it| (it.paths.as_ref() == paths, text.starts_with(&it.label), it.began));
+        open.max_by_key(|it| (it.paths.as_ref() == paths, it.label == label_of(text), it.began));
     let Some(open) = open.filter(|_| !matches!(call.action, Action::Plan(_))).cloned() else {
         return Ok(None);
     };
@@ -282,6 +314,7 @@ fn finish(
         Some(paths) => note_files(project, paths, None)?,
         None => project.look()?,
     }
+    let formatted = paths.filter(|_| call.lingers).map(|paths| project.with_changed_files(paths));
     let log = project.log_mut();
     log.activity.end(is_it);
     log.last_hook = Some(Time::now());
@@ -289,7 +322,7 @@ fn finish(
         let is_edit = matches!(call.action, Action::Edit(_));
         log.activity.begin(Writer {
             kind: if is_edit { WriterKind::Formatter } else { WriterKind::Task },
-            paths: paths.cloned(),
+            paths: formatted,
             process: client_process(),
             seen: BTreeSet::new(),
             ..open.clone()
@@ -299,7 +332,7 @@ fn finish(
 }
 
 /// Records a call whose start no hook saw here, as when it went into another project.
-fn arrive(
+fn record_call_without_start(
     conversation: &Conversation,
     project: &mut Project,
     call: ToolCall,
@@ -311,7 +344,7 @@ fn arrive(
         return if is_move {
             reach::first_look(conversation, project)
         } else {
-            reach::catch_up(conversation, project, began)
+            reach::compare_with_commit(conversation, project, began)
         };
     } else if !is_move {
         let unseen =

@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::changes::links::resolved;
-use super::changes::{Writer, WriterKind};
+use super::changes::{Before, Writer, WriterKind};
 use super::project::{Loaded, Project};
 use super::store::Origin;
 use super::store::inbox::{self, News};
 use super::store::prune::{self, CONVERSATIONS, DAY};
-use super::{Gate, Result};
+use super::{Gate, Result, reach};
 use crate::platform::Time;
 use crate::policy::Phase;
 use crate::policy::stop::Attempts;
@@ -35,6 +35,8 @@ struct Stored {
     roots: BTreeMap<PathBuf, String>,
     /// Hashes of the texts that the agent has arranged to be sent as prompts.
     scheduled: BTreeSet<u64>,
+    /// A worktree with no policy, in which the turn may have written.
+    unguarded: Option<PathBuf>,
 }
 
 impl Record for Stored {
@@ -46,6 +48,7 @@ impl Record for Stored {
 pub struct Conversation<'a> {
     gate: &'a Gate,
     id: String,
+    cwd: PathBuf,
     /// The project that the agent stands in, and the one that the client started in.
     here: Option<PathBuf>,
     home: Option<PathBuf>,
@@ -78,6 +81,7 @@ impl Gate {
         Ok(Conversation {
             gate: self,
             id: id.to_owned(),
+            cwd: cwd.to_owned(),
             here,
             home,
             is_lost,
@@ -129,11 +133,9 @@ impl<'a> Conversation<'a> {
         }
         for root in self.roots() {
             self.in_project(&root, |conversation, project| {
-                let is_task =
-                    |it: &Writer| it.kind == WriterKind::Task && it.session == conversation.id;
-                let has_tasks = project.log().activity.writers().any(is_task);
+                // A subagent may work on in the background while the human types.
                 conversation
-                    .end_calls(project, |it| !(is_task(it) || (it.by_subagent && has_tasks)))?;
+                    .end_calls(project, |it| it.kind != WriterKind::Task && !it.by_subagent)?;
                 conversation.read_inbox(project, false)?;
                 for turn in project.log_mut().turns.values_mut() {
                     turn.is_blocked = false;
@@ -190,6 +192,17 @@ impl<'a> Conversation<'a> {
 
     pub(super) fn expect_prompts(&mut self, texts: &[String]) {
         self.now.scheduled = texts.iter().map(|text| xxh3_64(text.trim().as_bytes())).collect();
+    }
+
+    /// Notes if a call writes in a worktree that lacks the policy. `file` is an edit's.
+    pub(super) fn note_if_unguarded(&mut self, file: Option<&Path>) {
+        let place = resolved(file.unwrap_or(&self.cwd));
+        let top = self.main_root().and_then(|root| reach::worktree_without_policy(root, &place));
+        self.now.unguarded = top.or(self.now.unguarded.take());
+    }
+
+    pub(super) fn unguarded(&mut self) -> &mut Option<PathBuf> {
+        &mut self.now.unguarded
     }
 
     pub(super) fn here(&self) -> Option<&Path> {
@@ -279,7 +292,9 @@ impl<'a> Conversation<'a> {
                     project.state.tracker().learn_outputs(&written);
                     if let Some(changed) = &mut project.log_mut().changed_under_verifier {
                         // The verifier runs the checks too, and they may write a report.
-                        changed.retain(|path| written.get(path) != Some(&true));
+                        changed.retain(|path| {
+                            written.get(path).is_none_or(|it| *it == Before::Otherwise)
+                        });
                     }
                     let policy = project.policy()?.unwrap_or_default();
                     project.record(&policy, *run, true)?;

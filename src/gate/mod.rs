@@ -37,7 +37,6 @@ pub use store::{Ending, Flaky, Run, Standing, VerifierVerdict};
 use crate::policy::guard::{Wiring, Wirings};
 use crate::policy::{POLICY_FILE, Phase};
 use crate::state::Store;
-use changes::WriterKind;
 use store::TurnLog;
 
 #[derive(Debug)]
@@ -77,10 +76,7 @@ impl Gate {
     pub fn may_be_agents_child(&self, root: &Path, session: &str) -> bool {
         self.peek(root).is_some_and(|log| {
             log.activity.writers().any(|writer| {
-                writer.kind == WriterKind::Call
-                    && writer.paths.is_none()
-                    && writer.session != session
-                    && !writer.is_abandoned()
+                writer.is_command() && writer.session != session && !writer.is_abandoned()
             })
         })
     }

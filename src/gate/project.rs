@@ -1,14 +1,16 @@
 //! One project as the hooks and the commands see it: its state, its policy and the guard's findings.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 use std::rc::Rc;
 
 use super::Gate;
-use super::changes::{Observation, Seen, Turns, Writer, WriterKind, Written, links};
+use super::changes::{Attributed, Before, Observation, Turns, Writer, WriterKind, Written, links};
 use super::store::{
-    Mark, Notes, Origin, Questions, Run, Runs, State, Tree, TurnLog, decisions, policy_key,
+    Committed, Mark, Notes, Origin, Questions, Run, Runs, State, Tree, TurnLog, decisions,
+    policy_key,
 };
 use crate::config::{self, Invalid};
 use crate::platform::Time;
@@ -41,11 +43,13 @@ impl Project {
         Ok(Self { state, lock_tests: gate.lock_tests })
     }
 
-    /// `by_agent` says that an agent's command asks, so the open calls are known to be running.
+    /// `by_agent` says that an agent's command asks, so the newest open one is known to be running.
     pub fn view(gate: &Gate, root: &Path, by_agent: bool) -> Self {
         let mut state = State::view(gate.store.worktree(root), root, &gate.wirings());
         if by_agent {
-            state.log_mut().activity.confirm(|writer| writer.kind == WriterKind::Call);
+            let activity = &mut state.log_mut().activity;
+            let newest = activity.writers().filter(|it| it.is_command()).map(|it| it.began).max();
+            activity.confirm(|writer| writer.is_command() && Some(writer.began) == newest);
         }
         Self { state, lock_tests: gate.lock_tests }
     }
@@ -128,6 +132,14 @@ impl Project {
         }
     }
 
+    /// `edited` and the other unapproved files, which a formatter must not approve by rewriting them.
+    pub fn with_changed_files(&mut self, edited: &[RelPath]) -> Vec<RelPath> {
+        let (log, tracker) = self.state.parts();
+        let others = log.activity.edited_paths().chain(tracker.changes().keys());
+        let all: BTreeSet<_> = edited.iter().chain(others.take(MOST_NAMED)).collect();
+        all.into_iter().cloned().collect()
+    }
+
     /// Whether a tool hook ran while `verify` could not be found.
     pub fn has_unseen_calls(&self) -> bool {
         Mark::of_unseen_calls(self.root()).exists()
@@ -137,6 +149,9 @@ impl Project {
     pub fn look(&mut self) -> io::Result<()> {
         let phase = self.phase();
         let has_unseen_calls = self.has_unseen_calls();
+        let (store, root, wirings) =
+            (self.state.store().clone(), self.root().to_owned(), self.state.wirings().clone());
+        let others = LazyCell::new(|| State::of_other_worktrees(&store, &root, &wirings));
         let (log, tracker) = self.state.parts();
         log.activity.end(|writer| writer.kind == WriterKind::Task && writer.is_abandoned());
         if has_unseen_calls {
@@ -147,6 +162,9 @@ impl Project {
             phase,
             freeze_rules: log.turns.values().any(|turn| turn.has_run_commands),
             is_blocked: log.turns.values().any(|turn| turn.is_blocked),
+            is_unapproved_elsewhere: &|path, version| {
+                others.iter().any(|it| it.remembers(path, version))
+            },
         };
         let observation = tracker.observe(&mut log.activity, turns)?;
         if tracker.is_damaged() {
@@ -157,8 +175,8 @@ impl Project {
         if observation.last_removal.is_none() {
             self.record_decisions(&observation)?;
         }
-        if self.log().has_unplaced_run && !self.state.is_view() {
-            self.place_runs(&observation)?;
+        if self.log().has_unmatched_run && !self.state.is_view() {
+            self.match_runs_to_tree(&observation)?;
         }
         if observation.seen.iter().any(|seen| seen.decision == Decision::Returned) {
             self.recall_questions();
@@ -185,8 +203,21 @@ impl Project {
         } else {
             self.policy()?.unwrap_or_default()
         };
-        let log = self.log_mut();
-        for Seen { path, decision, authorship, shift, changed_at, is_ignored } in &observation.seen
+        let (log, tracker) = self.state.parts();
+        for session in log.activity.authorship(None).sessions {
+            let commits = observation.commits.iter().take(MOST_NAMED);
+            for (id, path) in commits {
+                log.turn(&session)
+                    .commits
+                    .insert(id.clone(), Committed { path: path.clone(), tree: None });
+            }
+        }
+        for commit in log.turns.values_mut().filter_map(|turn| turn.commits.get_mut(tracker.head()))
+        {
+            commit.tree = Some(tracker.tree());
+        }
+        for Attributed { path, decision, authorship, shift, changed_at, is_ignored } in
+            &observation.seen
         {
             let is_guarded = || policy.guard(path).is_some() || !policy.scope.permits(path);
             // The calls that went unseen have no conversation, so the next one takes them over.
@@ -199,6 +230,9 @@ impl Project {
                     && turn.brought_in.len() < MOST_NAMED
                 {
                     turn.brought_in.insert(path.clone());
+                }
+                if *decision == Decision::Discarded && turn.discarded.len() < MOST_NAMED {
+                    turn.discarded.insert(path.clone());
                 }
             }
             for turn in log.turns.values_mut().filter(|turn| turn.by_human.len() < MOST_NAMED) {
@@ -217,6 +251,7 @@ impl Project {
         }
         if observation.human_committed {
             log.notes = Notes::default();
+            log.is_full_run_due = false;
         }
         if !self.state.is_view() {
             // A command that wrote an ignored file may spell out a secret.
@@ -238,16 +273,17 @@ impl Project {
     }
 
     /// Ties each run that had no look of its own to this tree, if nobody has changed that since.
-    fn place_runs(&mut self, observation: &Observation) -> io::Result<()> {
+    fn match_runs_to_tree(&mut self, observation: &Observation) -> io::Result<()> {
         let (by_human, by_agents): (Vec<_>, Vec<_>) =
             observation.seen.iter().partition(|seen| seen.authorship.author == Author::Human);
         let mut runs = Runs::read(self.state.store());
         let mut held = Vec::new();
-        for run in runs.unplaced() {
+        for run in runs.unmatched() {
             let later = by_human.iter().filter(|seen| seen.changed_at >= run.started);
-            let (during, after): (Vec<&&Seen>, Vec<_>) =
+            let (during, after): (Vec<&&Attributed>, Vec<_>) =
                 later.partition(|seen| seen.changed_at <= run.finished);
-            let written: Written = during.iter().map(|seen| (seen.path.clone(), false)).collect();
+            let written: Written =
+                during.iter().map(|seen| (seen.path.clone(), Before::AsLeft)).collect();
             // After the clock has stepped back, the files' times tell nothing.
             let holds = self.state.tracker().learn_outputs(&written).is_empty()
                 && after.is_empty()
@@ -263,16 +299,17 @@ impl Project {
             run.tree = Tree::Digest(tree);
             run.policy = Some(self.policy_key());
         }
-        self.log_mut().has_unplaced_run = false;
+        self.log_mut().has_unmatched_run = false;
         runs.write(self.state.store())
     }
 
     /// Keeps a run, with the questions of its reruns. `is_fresh` says that its checks really ran.
     pub fn record(&mut self, policy: &Policy, run: Run, is_fresh: bool) -> io::Result<Runs> {
         let mut runs = Runs::read(self.state.store());
-        self.log_mut().has_unplaced_run |= run.tree == Tree::Unplaced;
+        self.log_mut().has_unmatched_run |= run.tree == Tree::Unmatched;
+        self.log_mut().is_full_run_due &= !run.is_green();
         if run.origin != Origin::Unconfirmed {
-            if run.has_reruns && run.tree != Tree::Unplaced {
+            if run.has_reruns && run.tree != Tree::Unmatched {
                 self.log_mut().questions.note_reruns(&run.report.questions);
             }
             if is_fresh {
@@ -295,6 +332,18 @@ impl Project {
         if tracker.changes().is_empty() {
             log.questions = Questions::default();
         }
+        self.log_decision(paths, decision);
+    }
+
+    /// In the open phase an agent may take back its own work. A look cannot tell that from a stash.
+    pub fn allow_taking_back(&mut self) {
+        if self.phase() == Phase::Open {
+            let paths = self.state.tracker().take_back();
+            self.log_decision(&paths, Decision::TakenBack);
+        }
+    }
+
+    fn log_decision(&self, paths: &[RelPath], decision: Decision) {
         if !self.state.is_view() {
             decisions::append(self.state.store(), paths.iter().map(|path| (path, decision, "")));
         }
@@ -310,9 +359,20 @@ impl Project {
         Ok(())
     }
 
-    /// The human has been told of the unapproved changes, so their commit approves them.
-    pub fn note_told(&mut self) {
+    /// The human has read `report`, so their commit approves the changes.
+    ///
+    /// Unless it `has_reruns`, they have learned nothing of the check files that it does not name.
+    pub fn note_told(&mut self, report: &Report, has_reruns: bool) -> io::Result<()> {
+        let mut untold = if has_reruns { BTreeSet::new() } else { self.changed_check_files()? };
+        for path in report.violations.iter().chain(&report.questions).flat_map(Finding::files) {
+            untold.remove(path);
+        }
         let now = Time::now().seconds();
-        self.state.tracker().amend(|change| _ = change.told_at.get_or_insert(now));
+        self.state.tracker().amend(|path, change| {
+            if !untold.contains(path) {
+                change.told_at.get_or_insert(now);
+            }
+        });
+        Ok(())
     }
 }

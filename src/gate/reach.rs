@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::changes::links::{is_same_file, resolved};
+use super::changes::{Writer, WriterKind};
 use super::project::Project;
 use super::store::Turn;
 use super::{Conversation, Gate, Result, Script};
@@ -25,7 +26,7 @@ pub fn of_files(conversation: &Conversation, files: &[PathBuf]) -> Vec<(PathBuf,
         roots.extend((!roots.contains(&nearest)).then_some(nearest));
     }
     let names = |root: PathBuf| {
-        let own = own_files(gate, &root);
+        let own = gate_files(gate, &root);
         let name = |file: &PathBuf| {
             let as_own = own.iter().find(|path| is_same_file(&path.under(&root), file));
             as_own.cloned().or_else(|| seen_from(&root, file))
@@ -37,7 +38,7 @@ pub fn of_files(conversation: &Conversation, files: &[PathBuf]) -> Vec<(PathBuf,
 }
 
 /// The policy and the wiring, which may be links to anywhere.
-fn own_files(gate: &Gate, root: &Path) -> Vec<RelPath> {
+fn gate_files(gate: &Gate, root: &Path) -> Vec<RelPath> {
     let known = gate.peek(root).map(|log| log.policy_files.into_keys().collect::<Vec<_>>());
     let policy = known.filter(|files| !files.is_empty());
     let policy =
@@ -81,6 +82,14 @@ pub fn of_script(conversation: &Conversation, script: &Script) -> Vec<PathBuf> {
         }
     }
     roots
+}
+
+/// The worktree around `place`, if it is another of the project at `root` and lacks its policy.
+pub fn worktree_without_policy(root: &Path, place: &Path) -> Option<PathBuf> {
+    let (ours, top) = (git::checkout_around(root)?, git::checkout_around(place)?);
+    let policy = top.join(root.strip_prefix(ours).ok()?).join(POLICY_FILE);
+    (top != ours && git::common_folder(top) == git::common_folder(ours) && !policy.exists())
+        .then(|| top.to_owned())
 }
 
 /// The projects of the same repository inside `project`, with an approved policy and changed files.
@@ -128,22 +137,31 @@ pub fn first_look(conversation: &Conversation, project: &mut Project) -> Result<
 }
 
 /// Records a call that went into a project of which there is no snapshot: a commit stands in for one.
-pub fn catch_up(conversation: &Conversation, project: &mut Project, began: Time) -> Result<()> {
+pub fn compare_with_commit(
+    conversation: &Conversation,
+    project: &mut Project,
+    began: Time,
+) -> Result<()> {
     first_look(conversation, project)?;
     let root = project.root().to_owned();
-    // In a checkout that the call made, all is the agent's. Elsewhere, only what is new may be.
-    let first_commit = git::first_checkout(&root, began);
-    let (commit, is_doubtful) = (first_commit.as_deref().unwrap_or("HEAD"), first_commit.is_none());
+    // A checkout that the call made began as its first commit. Elsewhere, what is new is in doubt.
+    if let Some(commit) = git::first_checkout(&root, began) {
+        let call =
+            conversation.writer(project, WriterKind::Call, "the call that made this worktree");
+        project.log_mut().activity.begin(Writer { began, is_certain: true, ..call });
+        project.state.tracker().start_from(&commit);
+        project.look()?;
+        project.log_mut().activity.end(|it| it.is_certain && it.began == began);
+        return Ok(());
+    }
     let locks_tests = project.phase().locks_tests();
-    for (path, approved) in git::changed_since(&root, commit).unwrap_or_default() {
+    for (path, approved) in git::changed_since(&root, "HEAD").unwrap_or_default() {
         let is_older = look_at(&path.under(&root), false)?
             .is_none_or(|(seen, _)| seen.changed.at_latest() < began);
         let tracker = project.state.tracker();
         let (current, locked) = (tracker.version(&path), locks_tests.then_some(approved));
-        let change = Change { approved, current, locked, is_doubtful, ..Change::default() };
-        if !(change.is_undone() || (is_doubtful && is_older))
-            && tracker.adopt(path, &change, &|_| None)?
-        {
+        let change = Change { approved, current, locked, is_doubtful: true, ..Change::default() };
+        if !(change.is_undone() || is_older) && tracker.adopt(path, &change, &|_| None)? {
             project.log_mut().turn(conversation.id()).needs_verdict = true;
         }
     }

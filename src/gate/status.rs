@@ -75,8 +75,8 @@ impl Status {
             .find(|it| it.standing != Standing::Partly)
             .or_else(|| of_tree.find(|it| it.report.mode == Mode::Fast));
         let ending = log.last_turn.as_ref().filter(|ending| ending.tree == tree);
-        let overriding =
-            ending.filter(|it| it.overrides_runs && run.is_none_or(|run| run.finished <= it.at));
+        let overriding = ending
+            .filter(|it| it.ended_without_a_run && run.is_none_or(|run| run.finished <= it.at));
         let verdict = log.verdict.clone().filter(|verdict| verdict.tree == tree);
         // An agent's own run cannot stand in for the verifier.
         let lacks_verdict = run.is_some_and(|run| run.origin == Origin::Agent)
@@ -155,16 +155,22 @@ impl Status {
     }
 
     /// What a turn that changed nothing tells of earlier work, if anything.
-    pub(super) fn reminder(self, has_ended_red: bool, is_another_at_work: bool) -> Option<Summary> {
+    pub(super) fn reminder(
+        &self,
+        has_ended_red: bool,
+        is_another_at_work: bool,
+    ) -> Option<Summary> {
         match self.summary {
             Summary::Verified | Summary::RightlyRed | Summary::OnlyFast => None,
-            Summary::Review(_) | Summary::Violations(_) | Summary::LostState => Some(self.summary),
-            Summary::Failed(_) if has_ended_red => Some(self.summary),
+            Summary::Review(_) | Summary::Violations(_) | Summary::LostState => {
+                Some(self.summary.clone())
+            }
+            Summary::Failed(_) if has_ended_red => Some(self.summary.clone()),
             _ if is_another_at_work => None,
             Summary::Unchecked if !self.report.questions.is_empty() => {
-                Some(Summary::Review(self.report.questions))
+                Some(Summary::Review(self.report.questions.clone()))
             }
-            _ => self.has_unapproved.then_some(self.summary),
+            _ => self.has_unapproved.then(|| self.summary.clone()),
         }
     }
 }

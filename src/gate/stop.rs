@@ -8,16 +8,17 @@ use super::changes::{Writer, WriterKind};
 use super::guarded_run::GuardedRun;
 use super::project::{Project, Remedies};
 use super::status::{Status, Summary};
-use super::store::{Ending, Origin, Standing, Turn};
+use super::store::{Ending, Origin, Run, Runs, Standing, Tree, Turn};
 use super::{Conversation, Error, Result, RunOptions, reach, verifier};
 use crate::engine::Selection;
 use crate::platform::{Time, client_process};
 use crate::policy::attribution::Decision;
 use crate::policy::stop::{Cause, Found, Limits, Situation, Verdict};
 use crate::policy::{
-    AgentName, Budget, Change, Changes, FileNote, Mode, Note, Outcome, Paths, Phase, Policy,
-    RelPath, Report,
+    AgentName, Budget, Change, Changes, FileNote, Mode, Note, Outcome, POLICY_FILE, Paths, Phase,
+    Policy, RelPath, Report,
 };
+use crate::tree::git;
 
 /// After this long with no hook, another conversation's open turn is no longer under way.
 const IDLE: Duration = Duration::from_secs(120);
@@ -66,6 +67,9 @@ pub struct Judged {
     /// The human has read all its questions at the end of an earlier turn.
     pub are_questions_told: bool,
     pub remedies: Remedies,
+    /// The human may have made some of the changes.
+    pub has_doubt: bool,
+    has_reruns: bool,
     tree: u128,
     changes: Changes,
 }
@@ -84,6 +88,14 @@ pub enum Reminder {
 impl Conversation<'_> {
     pub fn stop(&mut self, request: &StopRequest) -> Result<Stopped> {
         self.expect_prompts(&request.scheduled);
+        let unguarded = self.unguarded().as_ref().filter(|top| top.is_dir()).map(|top| {
+            format!(
+                "the worktree {} has no {POLICY_FILE}, so nothing there is checked",
+                top.display()
+            )
+        });
+        let request =
+            &StopRequest { fault: request.fault.clone().or(unguarded), ..request.clone() };
         let (worked, reminders) = collect(self, request)?;
         let budget = worked.iter().filter_map(|(_, attempts)| *attempts).max();
         let budget = budget.unwrap_or(Budget::default().attempts);
@@ -117,6 +129,7 @@ impl Conversation<'_> {
                 settle(it.id(), project, one, &verdict, request)
             })?;
         }
+        self.unguarded().take_if(|_| !verdict.blocks() && verdict != Verdict::NotYet);
         judged.extend(request.fault.clone().map(Judged::of_fault));
         Ok(Stopped {
             verdict,
@@ -195,7 +208,7 @@ fn look(
         .activity
         .confirm(|it| it.session == session && it.kind == WriterKind::Formatter);
     if project.log().generation == 0 && project.has_unseen_calls() {
-        reach::catch_up(conversation, project, Time::default())?;
+        reach::compare_with_commit(conversation, project, Time::default())?;
     } else {
         project.look()?;
     }
@@ -239,7 +252,7 @@ fn close_idle_turn(
     {
         let status = Status::of(project, policy);
         if let Some(summary) = status.reminder(has_ended_red, is_recent) {
-            project.note_told();
+            project.note_told(&status.report, status.run.is_some_and(|run| run.has_reruns))?;
             reminders.push(Reminder::Earlier {
                 elsewhere: (!is_main).then(|| project.root().to_owned()),
                 summary,
@@ -262,17 +275,22 @@ fn check(
     may_block: bool,
 ) -> Result<Judged> {
     let mut report = Report::new(Mode::Partial, Vec::new());
-    let mut fault = None;
+    let (mut fault, mut has_reruns) = (None, false);
     match project.policy()? {
         Err(invalid) => fault = Some(format!("the policy is invalid: {}", invalid.summary())),
         Ok(policy) if !runs_checks => report.add(project.standing_findings(&policy)),
         Ok(policy) => match run_checks(session, project, &policy, request, may_block) {
-            Ok(checked) => (report, fault) = checked,
+            Ok((run, cause)) => {
+                report = run.report;
+                has_reruns = run.has_reruns;
+                fault = cause;
+            }
             Err(Error::Plan(error)) => fault = Some(error.to_string()),
             Err(error) => return Err(error),
         },
     }
     add_turns_notes(session, project, &mut report);
+    fault = fault.or_else(|| unchecked_branch(session, project));
     let phase = project.phase();
     let (log, tracker) = project.state.parts();
     let excuses_old = phase == Phase::Open && !request.until_green;
@@ -292,6 +310,8 @@ fn check(
     let are_questions_told = log.questions.are_all_told(&report.questions);
     let remedies = project.remedies(&report);
     Ok(Judged {
+        has_doubt: changes.values().any(|it| it.is_doubtful && !it.is_output && !it.is_ignored),
+        has_reruns,
         remedies,
         root: project.root().to_owned(),
         report,
@@ -304,12 +324,41 @@ fn check(
     })
 }
 
+/// Names a branch on which the turn committed work that it then left, with no green run of it.
+fn unchecked_branch(session: &str, project: &mut Project) -> Option<String> {
+    let (root, store) = (project.root().to_owned(), project.state.store().clone());
+    let (log, tracker) = project.state.parts();
+    let has_passed = |tree| {
+        Runs::read(&store)
+            .newest_first()
+            .any(|run| run.tree == Tree::Digest(tree) && run.is_green())
+    };
+    let left = log.turns.get(session)?.commits.iter().filter(|(id, commit)| {
+        !tracker.changes().contains_key(&commit.path)
+            && !git::is_ancestor(&root, id, "HEAD")
+            && !commit.tree.is_some_and(has_passed)
+    });
+    let branch = left.into_iter().find_map(|(id, _)| git::branch_at(&root, id))?;
+    Some(format!(
+        "the new work on the branch {branch} is not checked out, and no `verify run` has passed there"
+    ))
+}
+
 /// Adds what the human should know of the turn as a whole.
 fn add_turns_notes(session: &str, project: &mut Project, report: &mut Report) {
     let (log, tracker) = project.state.parts();
     let turn = log.turn(session);
-    let discarded = tracker.newly_discarded(turn.has_run_commands);
-    report.notes.splice(0..0, FileNote::Discarded.on(discarded.iter().map(|(path, _)| path)));
+    let mut discarded = turn.discarded.clone();
+    discarded.retain(|path| tracker.is_discarded(path));
+    discarded
+        .extend(tracker.newly_discarded(turn.has_run_commands).into_iter().map(|(path, _)| path));
+    report.notes.splice(0..0, FileNote::Discarded.on(&discarded));
+    // Tools make most ignored files. Those that people write, such as `.env`, are hidden ones.
+    let is_lost = |(path, it): &(&RelPath, &Change)| {
+        it.is_ignored && it.current.is_none() && path.name().starts_with('.')
+    };
+    let lost = tracker.source_changes().filter(is_lost).map(|(path, _)| path);
+    report.notes.extend(FileNote::IgnoredDeleted.on(lost));
     report.notes.extend(FileNote::BroughtIn.on(&turn.brought_in));
     report.notes.extend(FileNote::ByHuman.on(&turn.by_human));
     for note in &turn.notes {
@@ -319,14 +368,14 @@ fn add_turns_notes(session: &str, project: &mut Project, report: &mut Report) {
     }
 }
 
-/// The report, and why it is no verdict, if so.
+/// The run, and why it is no verdict, if so.
 fn run_checks(
     session: &str,
     project: &mut Project,
     policy: &Policy,
     request: &StopRequest,
     may_end_early: bool,
-) -> Result<(Report, Option<String>)> {
+) -> Result<(Run, Option<String>)> {
     let agent = policy.agent(request.agent);
     // A red test outside the fast suite would go unseen.
     let fast = agent.fast_stop && project.phase() != Phase::Red;
@@ -345,10 +394,9 @@ fn run_checks(
     });
     verifier::weigh(project, &agent.verifier, tree_before, report);
     report.notes.extend((report.mode == Mode::Fast && report.passes()).then_some(Note::FullRunDue));
-    let report = report.clone();
-    checked.run.standing = Standing::of_checks(&report);
-    project.record(policy, checked.run, checked.is_fresh)?;
-    Ok((report, fault))
+    checked.run.standing = Standing::of_checks(report);
+    project.record(policy, checked.run.clone(), checked.is_fresh)?;
+    Ok((checked.run, fault))
 }
 
 /// Keeps the turn open after a block. Otherwise ends it, and approves its changes if it is green.
@@ -375,13 +423,13 @@ fn settle(
         Verdict::NotVerified(Cause::Escalated(why)) => Some(format!("the agent escalated: {why}")),
         _ => judged.fault.clone().or(request.fault.clone()),
     };
-    let overrides_runs = overriding.is_some();
+    let ended_without_a_run = overriding.is_some();
     let why_not = overriding.or(judged.lost.as_ref().map(|_| "verify's state was lost".to_owned()));
     let standing = why_not.map_or_else(|| Standing::of(report), Standing::NotVerified);
     project.keep_notes(&report.notes)?;
     if matches!(standing, Standing::Review | Standing::NotVerified(_)) {
         project.log_mut().questions.note_told(&report.questions);
-        project.note_told();
+        project.note_told(report, judged.has_reruns)?;
     } else {
         approve(project, judged)?;
     }
@@ -393,13 +441,19 @@ fn settle(
         .filter(|turn| turn.has_work())
         .for_each(|turn| turn.notes.extend(report.notes.iter().cloned()));
     log.changed_under_verifier = None;
-    log.last_turn = Some(Ending { at: Time::now(), tree: judged.tree, standing, overrides_runs });
+    log.last_turn =
+        Some(Ending { at: Time::now(), tree: judged.tree, standing, ended_without_a_run });
+    if judged.changes.keys().any(|path| path.name() == ".gitignore") {
+        // The new rules count from now on, so the copy of a file that they ignore can go.
+        project.look()?;
+    }
     Ok(project.state.save_and_prune()?)
 }
 
 /// Approves what was judged, and nothing that has changed since. `OK fast` approves no check file.
 fn approve(project: &mut Project, judged: &Judged) -> Result<()> {
     let is_full = judged.report.mode == Mode::Full;
+    project.log_mut().is_full_run_due = !is_full;
     let left = if is_full { BTreeSet::new() } else { project.changed_check_files()? };
     let is_judged = |(path, change): &(&RelPath, &Change)| {
         judged.changes.get(*path).is_some_and(|it| it.current == change.current)
@@ -422,6 +476,8 @@ impl Judged {
             fault: Some(fault),
             lost: None,
             are_questions_told: true,
+            has_doubt: false,
+            has_reruns: false,
             remedies: Remedies::default(),
             tree: 0,
             changes,

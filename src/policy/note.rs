@@ -31,6 +31,7 @@ pub enum Note {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum FileNote {
     Discarded,
+    IgnoredDeleted,
     Restored,
     Watched,
     BroughtIn,
@@ -80,6 +81,7 @@ impl fmt::Display for Note {
             Self::Files(FileNote::Restored, paths) => {
                 write!(f, "the agent undid changes to {paths}; copies are in {WORK_FOLDER}/restored")
             }
+            Self::Files(FileNote::IgnoredDeleted, paths) => write!(f, "deleted, and not in git: {paths}"),
             Self::Files(FileNote::Watched, paths) => write!(f, "watched files changed: {paths}"),
             Self::Files(FileNote::BroughtIn, paths) => {
                 write!(f, "guarded files changed by others' commits: {paths}")

@@ -56,6 +56,7 @@ fn describe(decision: Decision) -> &'static str {
         Decision::BroughtIn => {
             "came with a commit or a stash that no agent made, so it is approved"
         }
+        Decision::Discarded => "lost the human's uncommitted work to an agent, in a call",
         Decision::TakenBack => "is approved, as an agent took back its own work",
         Decision::Verified => "was approved by a green run",
         Decision::Accepted => "was accepted by the human",

@@ -35,6 +35,13 @@ impl Store {
         Self::new(self.path(name))
     }
 
+    /// The other stores in the folder above.
+    pub fn siblings(&self) -> impl Iterator<Item = Self> {
+        let entries = self.folder.parent().and_then(|above| above.read_dir().ok());
+        let folders = entries.into_iter().flatten().flatten().map(|entry| entry.path());
+        folders.filter(|folder| *folder != self.folder).map(Self::new)
+    }
+
     pub fn name(&self) -> String {
         self.folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }

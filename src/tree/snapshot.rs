@@ -116,10 +116,15 @@ impl Snapshot {
         self.root.each_file(&RelPath::root(), &self.pack, visit);
     }
 
-    /// The content of every file, in no order.
-    pub fn each_id(&self, visit: &mut dyn FnMut(ContentId)) {
-        self.root.each_folder(&RelPath::root(), &mut |_, folder| {
-            folder.files.read(&self.pack).rows.iter().for_each(|file| visit(file.entry.id));
+    /// The content of every file, in no order, with the path of an ignored one.
+    pub fn each_id(&self, visit: &mut dyn FnMut(ContentId, Option<RelPath>)) {
+        self.root.each_folder(&RelPath::root(), &mut |path, folder| {
+            let files = folder.files.read(&self.pack);
+            for file in &files.rows {
+                let path =
+                    file.is_ignored.then(|| path.join_bytes(file.name(&files.names).to_bytes()));
+                visit(file.entry.id, path);
+            }
         });
     }
 

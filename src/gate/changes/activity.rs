@@ -105,6 +105,11 @@ impl Writer {
         }
     }
 
+    /// Whether it is a call that can write anywhere.
+    pub fn is_command(&self) -> bool {
+        self.kind == WriterKind::Call && self.paths.is_none()
+    }
+
     /// `None` stands for the tree as a whole.
     fn reaches(&self, path: Option<&RelPath>) -> bool {
         self.paths.as_ref().is_none_or(|paths| path.is_some_and(|path| paths.contains(path)))
@@ -159,6 +164,11 @@ impl Activity {
         self.edits.len()
     }
 
+    /// The files that agents have edited since the last look.
+    pub fn edited_paths(&self) -> impl Iterator<Item = &RelPath> {
+        self.edits.iter().filter(|it| it.authorship.author == Author::Agent).map(|it| &it.path)
+    }
+
     pub fn begin(&mut self, writer: Writer) {
         self.writers.push(writer);
     }
@@ -174,14 +184,21 @@ impl Activity {
     /// Removes these writers. What they wrote must have been looked at.
     pub fn end(&mut self, which: impl Fn(&Writer) -> bool) -> Vec<Writer> {
         let ended: Vec<_> = self.writers.extract_if(.., |writer| which(writer)).collect();
-        let commands = ended.iter().filter(|it| it.kind == WriterKind::Call && it.paths.is_none());
+        let commands = ended.iter().filter(|it| it.is_command() && it.is_certain);
         self.commands.extend(commands.map(|command| (command.began, Time::now())));
         self.commands.drain(..self.commands.len().saturating_sub(REMEMBERED_COMMANDS));
         ended
     }
 
-    /// Gives the writers and edits of one conversation to another.
-    pub fn hand_over(&mut self, from: &str, to: &str) {
+    /// What the open writers change from now on falls under a new phase.
+    pub fn set_lock(&mut self, locks_tests: bool) {
+        for writer in &mut self.writers {
+            writer.locks_tests = locks_tests;
+        }
+    }
+
+    /// Gives the edits of one conversation to another.
+    pub fn reassign(&mut self, from: &str, to: &str) {
         for sessions in self.edits.iter_mut().map(|edit| &mut edit.authorship.sessions) {
             if sessions.remove(from) {
                 sessions.insert(to.to_owned());
@@ -197,7 +214,10 @@ impl Activity {
     }
 
     pub fn note_edit(&mut self, edit: Edited) {
-        self.edits.push(edit);
+        let last = self.edits.iter().rfind(|it| it.path == edit.path);
+        if last.is_none_or(|last| last.version != edit.version) {
+            self.edits.push(edit);
+        }
     }
 
     pub(super) fn take_edits(&mut self) -> Vec<Edited> {
@@ -224,8 +244,9 @@ impl Activity {
 
     /// When the agents' commands ran, those that still run included.
     pub(super) fn command_times(&self) -> Vec<(Time, Time)> {
-        let open =
-            self.writers.iter().filter(|it| it.kind == WriterKind::Call && it.paths.is_none());
+        let open = self.writers.iter().filter(|it| {
+            it.is_command() || (it.kind == WriterKind::Task && it.label.contains("git "))
+        });
         self.commands.iter().copied().chain(open.map(|call| (call.began, Time::now()))).collect()
     }
 

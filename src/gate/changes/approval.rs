@@ -9,9 +9,9 @@ use crate::policy::{Change, Entry, RelPath};
 
 impl Tracker {
     /// Lets `update` amend each change.
-    pub fn amend(&mut self, update: impl Fn(&mut Change)) {
+    pub fn amend(&mut self, update: impl Fn(&RelPath, &mut Change)) {
         for path in self.changes().keys().cloned().collect::<Vec<_>>() {
-            self.archive.attribution.amend(&path, &update);
+            self.archive.attribution.amend(&path, |change| update(&path, change));
             self.is_dirty = true;
         }
     }
@@ -22,8 +22,16 @@ impl Tracker {
         self.is_dirty = true;
     }
 
+    /// Approves the changes if they only take back the agents' own work. Returns their paths.
+    pub fn take_back(&mut self) -> Vec<RelPath> {
+        let paths = self.archive.attribution.take_back();
+        self.is_dirty |= !paths.is_empty();
+        paths
+    }
+
     /// Approves these changes on the human's word.
     pub fn accept(&mut self, paths: &[RelPath]) {
+        self.keep_discarded(true);
         for path in paths {
             self.archive.attribution.approve(path);
         }
@@ -33,10 +41,7 @@ impl Tracker {
 
     /// Approves these changes after a green run. `has_run_commands` says that git may hold some.
     pub fn verify(&mut self, paths: &[RelPath], has_run_commands: bool) {
-        let now = Time::now().seconds();
-        for (path, entry) in self.newly_discarded(has_run_commands) {
-            self.archive.attribution.keep_discarded(&path, entry, now);
-        }
+        self.keep_discarded(has_run_commands);
         let head = self.archive.position.head.clone();
         let may_be_committed = head != self.archive.position.settled;
         for path in paths {
@@ -57,7 +62,7 @@ impl Tracker {
         let moved: BTreeSet<_> =
             self.changes().values().filter_map(|change| Some(change.current?.id)).collect();
         let discarded = |(path, change): (&RelPath, &Change)| {
-            let entry = self.archive.attribution.before_agents(path)?;
+            let entry = self.archive.attribution.before_agents(path, change.current)?;
             let is_lost = !(change.is_doubtful || change.is_ignored || moved.contains(&entry.id))
                 && self.blobs.is_in_commit(settled, path, change.current)
                 && ![settled, &self.archive.position.head]
@@ -81,6 +86,19 @@ impl Tracker {
         let earlier = self.archive.attribution.discarded().map(|(path, it)| (path.clone(), it));
         let all = earlier.chain(self.newly_discarded(true));
         all.filter(|(path, entry)| self.version(path) != Some(*entry)).collect()
+    }
+
+    pub fn is_discarded(&self, path: &RelPath) -> bool {
+        self.archive
+            .attribution
+            .discarded()
+            .any(|(own, it)| own == path && self.version(path) != Some(it))
+    }
+
+    fn keep_discarded(&mut self, has_run_commands: bool) {
+        for (path, entry) in self.newly_discarded(has_run_commands) {
+            self.archive.attribution.keep_discarded(&path, entry, Time::now().seconds());
+        }
     }
 
     fn tidy(&mut self) {

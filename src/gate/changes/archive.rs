@@ -21,7 +21,7 @@ pub(super) struct Archive {
     /// The tree as last seen.
     pub snapshot: Snapshot,
     /// The policy and the wiring as last seen. They may be links, or lie outside the project.
-    pub own_files: BTreeMap<RelPath, Version>,
+    pub gate_files: BTreeMap<RelPath, Version>,
     pub attribution: Attribution,
     /// The folders that agents removed, with their permissions, and those that they made.
     pub folders: BTreeMap<RelPath, Option<Permissions>>,
@@ -29,7 +29,8 @@ pub(super) struct Archive {
     pub position: Position,
     /// Agents' commits whose contents the attribution has taken up.
     pub known_commits: BTreeSet<String>,
-    /// Moves by the weight of each change, so it is equal for equal trees.
+    /// A sum of hashes, one for each path with its content. A change shifts it by the new hash
+    /// less the old, so an undo cancels out. It starts anywhere, so only differences mean anything.
     pub digest: u128,
     /// The generation that wrote the snapshot's pack.
     pub pack: Option<u64>,
@@ -64,7 +65,7 @@ impl Archive {
     }
 
     pub fn version(&self, path: &RelPath) -> Version {
-        self.own_files.get(path).copied().unwrap_or_else(|| self.snapshot.get(path))
+        self.gate_files.get(path).copied().unwrap_or_else(|| self.snapshot.get(path))
     }
 }
 

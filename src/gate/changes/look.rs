@@ -4,19 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
+use super::Turns;
 use super::activity::{Activity, Authorship, Edited};
 use super::archive::Archive;
-use super::history::Position;
+use super::history::{Position, merge};
 use crate::platform::Time;
 use crate::policy::attribution::{Author, Circumstances, Decision, Step};
 use crate::policy::guard::Rules;
 use crate::policy::{Change, RelPath};
-use crate::tree::git;
+use crate::tree::git::{self, Delta};
 use crate::tree::{BlobStore, Difference, shift};
 
 /// One decision of a look.
 #[derive(Debug, Clone)]
-pub struct Seen {
+pub struct Attributed {
     pub path: RelPath,
     pub decision: Decision,
     pub authorship: Rc<Authorship>,
@@ -28,8 +29,10 @@ pub struct Seen {
 
 #[derive(Debug, Default)]
 pub struct Observation {
-    pub seen: Vec<Seen>,
+    pub seen: Vec<Attributed>,
     pub human_committed: bool,
+    /// The agent's new commits that hold unapproved changes, each with the first such file.
+    pub commits: Vec<(String, RelPath)>,
     /// At the first look, which cannot see a removal: the latest time for one.
     pub last_removal: Option<Time>,
 }
@@ -40,8 +43,9 @@ pub(super) struct Look<'a> {
     pub blobs: &'a BlobStore,
     pub activity: &'a mut Activity,
     pub rules: Rules<'a>,
-    /// A stop was blocked in an open turn.
-    pub is_blocked: bool,
+    pub turns: Turns<'a>,
+    /// The files of teammates' commits that the human has brought in.
+    pub pulled: BTreeSet<RelPath>,
     pub observation: Observation,
 }
 
@@ -67,6 +71,9 @@ impl Look<'_> {
             self.take_up_humans_commits(repository, &old, &new, whole.author);
         }
         let differences = self.replay(edits, differences, &when);
+        if whole.author == Author::Agent && !new.head.is_empty() {
+            self.keep_discarded(&differences, &new, &whole);
+        }
         match repository.filter(|_| whole.author != Author::Human && !old.head.is_empty()) {
             Some(repository) => self.follow_git(&repository, &old, &new, differences, &when),
             None => self.observe_all(differences, &when),
@@ -79,6 +86,39 @@ impl Look<'_> {
         }
         self.archive.position = new;
         self.observation
+    }
+
+    /// Keeps the human's work that a call has replaced by what is committed, where git has no copy.
+    fn keep_discarded(&mut self, differences: &[Difference], new: &Position, by: &Rc<Authorship>) {
+        let moved: BTreeSet<_> = differences.iter().filter_map(|it| Some(it.after?.id)).collect();
+        let lost = |it: &Difference| {
+            let entry = self.archive.attribution.before_agents(&it.path, it.before)?;
+            let is_gone =
+                [Some(entry), it.before].iter().flatten().all(|it| !moved.contains(&it.id));
+            // Git writes its index when it resets a file, so most calls need not ask it.
+            let may_be_reset =
+                it.after.is_none() || self.archive.position.index_stamp != new.index_stamp;
+            (is_gone
+                && may_be_reset
+                && !it.is_ignored
+                && self.blobs.has_copy(entry.id)
+                && self.blobs.is_in_commit(&new.head, &it.path, it.after)
+                && !self.blobs.are_alike(&it.path, Some(entry), it.after))
+            .then(|| (it.path.clone(), entry))
+        };
+        let lost: Vec<_> = differences.iter().filter_map(lost).collect();
+        if lost.is_empty() {
+            return;
+        }
+        let in_git = git::stored_blobs(self.root, lost.iter().map(|(_, entry)| entry.id));
+        for (path, entry) in lost {
+            let is_committed =
+                self.blobs.is_in_commit(&self.archive.position.head, &path, Some(entry));
+            if !(in_git.contains(&entry.id) || is_committed) {
+                self.archive.attribution.keep_discarded(&path, entry, Time::now().seconds());
+                self.record(&path, Decision::Discarded, by);
+            }
+        }
     }
 
     /// Records what the edit calls saw. Returns what differs since, which is the rest of the look.
@@ -181,13 +221,32 @@ impl Look<'_> {
                 return attribution.amend(&path, |change| change.current = after);
             }
         }
+        if when.git_moved {
+            attribution.respell(&path, after, |known| self.blobs.are_alike(&path, known, after));
+        }
+        // Git has merged a pulled commit into the agent's change, which the human did not touch.
+        let change = attribution.changes().get(&path).filter(|_| self.pulled.contains(&path));
+        let delta = Delta { path: path.clone(), before, after };
+        let merged =
+            change.and_then(|it| Some((merge(self.blobs, &delta, it.approved)?, it.clone())));
         let when = Circumstances {
             author: authorship.author,
             locks_tests: authorship.locks_tests,
             ..*when
         };
-        let decision =
+        let mut decision =
             attribution.observe(Step { path: path.clone(), before, after, is_ignored }, &when);
+        if let Some((approved, change)) =
+            merged.filter(|(it, _)| decision == Decision::OverAgent && Some(*it) != after)
+        {
+            let (approved, locked) = (Some(approved), change.locked.map(|_| Some(approved)));
+            attribution.adopt(
+                path.clone(),
+                Change { approved, locked, current: after, ..change },
+                when.now,
+            );
+            decision = Decision::Returned;
+        }
         let is_output = self.archive.outputs.contains(&path);
         attribution.amend(&path, |change| change.is_output |= is_output);
         let shift = shift(&path, before, after);
@@ -196,7 +255,7 @@ impl Look<'_> {
         }
         self.activity.note_change(&path, authorship.author, is_settings);
         let shift = if is_output { 0 } else { shift };
-        self.observation.seen.push(Seen {
+        self.observation.seen.push(Attributed {
             path,
             decision,
             authorship: authorship.clone(),
@@ -212,21 +271,21 @@ impl Look<'_> {
         decision: Decision,
         authorship: &Rc<Authorship>,
     ) {
-        self.observation.seen.push(Seen::of(path, decision, authorship));
+        self.observation.seen.push(Attributed::of(path, decision, authorship));
     }
 }
 
 impl Observation {
     /// Leaves out that a call wrote a file, where it turned out that git brought it in.
-    pub fn last_decisions(&self) -> impl Iterator<Item = &Seen> {
+    pub fn last_decisions(&self) -> impl Iterator<Item = &Attributed> {
         let brought = self.seen.iter().filter(|it| it.decision == Decision::BroughtIn);
         let brought: BTreeSet<_> = brought.map(|it| &it.path).collect();
         (self.seen.iter())
-            .filter(move |it| it.decision == Decision::BroughtIn || !brought.contains(&it.path))
+            .filter(move |it| it.decision != Decision::ByAgent || !brought.contains(&it.path))
     }
 }
 
-impl Seen {
+impl Attributed {
     /// A decision that changes no file.
     pub fn of(path: &RelPath, decision: Decision, authorship: &Rc<Authorship>) -> Self {
         let (path, authorship) = (path.clone(), authorship.clone());

@@ -17,7 +17,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use activity::{Activity, Authorship, Edited, Writer, WriterKind};
-pub use look::{Observation, Seen};
+pub use look::{Attributed, Observation};
+pub use outputs::{Before, Written};
 pub use scan::may_store;
 pub use undo::Undone;
 
@@ -28,22 +29,22 @@ use crate::policy::guard::{Rules, Wirings};
 use crate::policy::{Change, Changes, Entry, Phase, Policy, RelPath, Version};
 use crate::state::Store;
 use crate::tree::git::Tracked;
-use crate::tree::{BlobStore, shift};
+use crate::tree::{BlobStore, Difference, git, shift};
 use archive::Archive;
+use history::Position;
 use look::Look;
 use scan::Scanner;
 use undo::Undo;
 
-/// For each path that changed while the checks ran, whether it was new.
-pub type Written = BTreeMap<RelPath, bool>;
-
 /// What a look must know of the open turns.
-#[derive(Debug, Clone, Copy)]
-pub struct Turns {
+#[derive(Clone, Copy)]
+pub struct Turns<'a> {
     pub phase: Phase,
     /// An agent may have changed the ignore rules, so they stay as they were.
     pub freeze_rules: bool,
     pub is_blocked: bool,
+    /// Whether an agent wrote this in another worktree of the repository, where it is unapproved.
+    pub is_unapproved_elsewhere: &'a dyn Fn(&RelPath, Version) -> bool,
 }
 
 /// The tree as last seen, and the changes in it that nobody has approved.
@@ -57,6 +58,8 @@ pub struct Tracker {
     wirings: Wirings,
     archive: Archive,
     policy: Option<Rc<Policy>>,
+    /// Differences from before the first look, which the next one attributes.
+    unseen: Vec<Difference>,
     is_read_only: bool,
     is_dirty: bool,
 }
@@ -74,6 +77,7 @@ impl Tracker {
             wirings: Wirings::default(),
             archive: Archive { digest, ..Archive::default() },
             policy: None,
+            unseen: Vec::new(),
             is_read_only,
             is_dirty: false,
         }
@@ -100,6 +104,32 @@ impl Tracker {
 
     /// Looks at the tree, and gives each difference to the author that `activity` points to.
     pub fn observe(&mut self, activity: &mut Activity, turns: Turns) -> io::Result<Observation> {
+        let freeze_rules = turns.freeze_rules || !activity.authorship(None).sessions.is_empty();
+        let mut observation = self.look(activity, turns, freeze_rules)?;
+        let is_rule = |path: &RelPath| path.name() == ".gitignore";
+        let has_new_rules = observation
+            .seen
+            .iter()
+            .any(|it| it.decision == Decision::BroughtIn && is_rule(&it.path))
+            && !self.changes().keys().any(is_rule);
+        // Another policy may guard files that the snapshot lacks, and other rules may ignore some.
+        if has_new_rules
+            || observation.seen.iter().any(|it| self.archive.gate_files.contains_key(&it.path))
+        {
+            self.policy = None;
+            observation
+                .seen
+                .extend(self.look(activity, turns, freeze_rules && !has_new_rules)?.seen);
+        }
+        Ok(observation)
+    }
+
+    fn look(
+        &mut self,
+        activity: &mut Activity,
+        turns: Turns,
+        freeze_rules: bool,
+    ) -> io::Result<Observation> {
         let began = Time::floor();
         let policy = self.policy()?.unwrap_or_default();
         let edits = activity.take_edits();
@@ -111,7 +141,8 @@ impl Tracker {
             blobs: &self.blobs,
             is_read_only: self.is_read_only,
         };
-        let found = scanner.scan(&policy, &edits, turns.freeze_rules || !is_human, is_human)?;
+        let mut found = scanner.scan(&policy, &edits, freeze_rules, is_human)?;
+        found.differences.splice(0..0, std::mem::take(&mut self.unseen));
         let position = self.archive.position.clone();
         let contents = &|path: &RelPath, entry| self.blobs.read(path, entry);
         let look = Look {
@@ -126,25 +157,14 @@ impl Tracker {
                 enforces_scope: true,
                 contents,
             },
-            is_blocked: turns.is_blocked,
+            turns,
+            pulled: BTreeSet::new(),
             observation: found.first_look,
         };
-        let mut observation = look.attribute(edits, found.differences);
-        if turns.phase == Phase::Open {
-            let authorship = Rc::new(activity.authorship(None));
-            let taken_back = self.archive.attribution.take_back();
-            observation.seen.extend(
-                taken_back.iter().map(|path| Seen::of(path, Decision::TakenBack, &authorship)),
-            );
-        }
+        let observation = look.attribute(edits, found.differences);
         self.is_dirty |= found.is_news
             || !observation.seen.is_empty()
             || self.archive.position.has_moved_from(&position);
-        if observation.seen.iter().any(|seen| self.archive.own_files.contains_key(&seen.path)) {
-            self.policy = None;
-            // Another policy may guard files that the snapshot lacks.
-            observation.seen.extend(self.observe(activity, turns)?.seen);
-        }
         activity.note_look(began);
         Ok(observation)
     }
@@ -241,12 +261,27 @@ impl Tracker {
         self.archive.attribution.remembers_any()
     }
 
+    /// Whether an agent wrote `version` there, and nobody has approved it.
+    pub fn remembers(&self, path: &RelPath, version: Version) -> bool {
+        let is_committed =
+            |commit: &str, path: &RelPath, it| self.blobs.is_in_commit(commit, path, it);
+        self.archive.attribution.remembers(path, version, &is_committed)
+    }
+
+    pub fn head(&self) -> &str {
+        &self.archive.position.head
+    }
+
     pub fn git_has_moved(&self) -> bool {
         self.archive.snapshot.repository().is_some_and(|it| !self.archive.position.is_current(it))
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = &RelPath> {
         self.archive.outputs.iter()
+    }
+
+    pub fn as_last_run_left(&self) -> BTreeSet<RelPath> {
+        self.archive.outputs.as_left(|path| self.version(path))
     }
 
     /// Takes up what changed during a run. Returns the part of it that may be source.
@@ -257,18 +292,37 @@ impl Tracker {
             .find(is_plain)
             .and_then(|_| Tracked::list(&self.root).ok())
             .unwrap_or_default();
-        let untracked: BTreeSet<_> =
-            written.keys().filter(|path| !tracked.sorted().contains(*path)).cloned().collect();
-        let before = self.archive.outputs.clone();
-        self.archive.outputs.learn(untracked);
-        self.is_dirty |= !written.is_empty() || before != self.archive.outputs;
-        for (path, is_new) in written {
-            let is_output = *is_new || self.archive.outputs.contains(path);
+        let mut untracked = written.clone();
+        untracked.retain(|path, _| !tracked.sorted().contains(path));
+        let mut outputs = self.archive.outputs.clone();
+        outputs.learn(&untracked, |path| self.version(path));
+        self.is_dirty |= !written.is_empty() || outputs != self.archive.outputs;
+        self.archive.outputs = outputs;
+        for (path, before) in written {
+            let is_output = *before == Before::Absent || self.archive.outputs.contains(path);
             self.archive.attribution.amend(path, |change| change.is_output |= is_output);
         }
         let may_be_source =
             |path: &&RelPath| !self.is_ignored(path) && !self.archive.outputs.contains(path);
         written.keys().filter(may_be_source).cloned().collect()
+    }
+
+    /// Has the next look start from `commit`, as if the first had seen it just checked out.
+    pub fn start_from(&mut self, commit: &str) {
+        for (path, before) in git::changed_since(&self.root, commit).unwrap_or_default() {
+            if !self.changes().contains_key(&path) {
+                let (after, changed_at) = (self.version(&path), Time::now());
+                self.unseen.push(Difference {
+                    path,
+                    before,
+                    after,
+                    changed_at,
+                    is_ignored: false,
+                    is_newly_reached: false,
+                });
+            }
+        }
+        self.archive.position = Position::at(commit);
     }
 
     /// Takes over a change that was seen elsewhere, if the file holds just what it left.
@@ -297,17 +351,24 @@ impl Tracker {
     }
 
     /// Deletes the stored contents that nothing needs. The archive must be saved first.
-    pub fn prune(&self, activity: &Activity) {
+    pub fn prune(&mut self, activity: &Activity) -> io::Result<()> {
         let mut unneeded = self.blobs.copies();
-        let own = self.archive.own_files.values().flatten().map(|entry| entry.id);
+        let own = self.archive.gate_files.values().flatten().map(|entry| entry.id);
         own.chain(self.archive.attribution.needed_contents())
             .for_each(|id| _ = unneeded.remove(&id));
         if !unneeded.is_empty() && activity.edit_count() == 0 {
-            self.archive.snapshot.each_id(&mut |id| _ = unneeded.remove(&id));
+            let policy = self.policy()?.ok();
+            self.archive.snapshot.each_id(&mut |id, ignored| {
+                if ignored.zip(policy.as_ref()).is_none_or(|(path, it)| may_store(it, &path, true))
+                {
+                    unneeded.remove(&id);
+                }
+            });
             unneeded
                 .into_iter()
                 .filter(|_| !self.is_damaged())
                 .for_each(|id| self.blobs.remove(id));
         }
+        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::activity::{Authorship, Edited};
 use super::archive::Archive;
 use super::links::guard_link_targets;
-use super::look::{Observation, Seen};
+use super::look::{Attributed, Observation};
 use crate::config::{self, Invalid};
 use crate::platform::Time;
 use crate::policy::attribution::Decision;
@@ -36,8 +36,15 @@ pub(super) struct Scanned {
 }
 
 /// Whether the content of a file may be stored. An ignored one may hold secrets.
+///
+/// Presets cover settings such as `.npmrc`, and whole test folders with any `.env` in them.
 pub fn may_store(policy: &Policy, path: &RelPath, is_ignored: bool) -> bool {
-    !is_ignored || policy.guard(path).is_some_and(|guard| guard != Guard::Watched)
+    !is_ignored
+        || match policy.guard(path) {
+            Some(Guard::Protected | Guard::Baseline) => true,
+            Some(Guard::Test) => !path.name().starts_with('.'),
+            Some(Guard::Setting | Guard::Watched) | None => false,
+        }
 }
 
 impl Scanner<'_> {
@@ -58,7 +65,7 @@ impl Scanner<'_> {
         let scan = self.archive.snapshot.scan(self.root, survey)?;
 
         let mut differences = scan.differences;
-        differences.retain(|difference| !self.archive.own_files.contains_key(&difference.path));
+        differences.retain(|difference| !self.archive.gate_files.contains_key(&difference.path));
         if !self.is_read_only {
             let storable =
                 differences.iter().filter(|it| may_store(policy, &it.path, it.is_ignored));
@@ -76,16 +83,16 @@ impl Scanner<'_> {
                 self.archive.folders.entry(folder).or_insert(permissions);
             }
         }
-        differences.extend(self.look_at_own_files()?);
+        differences.extend(self.look_at_gate_files()?);
         Ok(Scanned { differences, first_look, is_news: scan.learned || is_first })
     }
 
-    fn look_at_own_files(&mut self) -> io::Result<Vec<Difference>> {
+    fn look_at_gate_files(&mut self) -> io::Result<Vec<Difference>> {
         let mut differences = Vec::new();
-        for (path, before) in self.archive.own_files.clone() {
-            let (after, changed_at) = self.look_at_own(&path)?;
+        for (path, before) in self.archive.gate_files.clone() {
+            let (after, changed_at) = self.look_at_gate_file(&path)?;
             if after != before {
-                self.archive.own_files.insert(path.clone(), after);
+                self.archive.gate_files.insert(path.clone(), after);
                 differences.push(Difference {
                     path,
                     before,
@@ -99,11 +106,11 @@ impl Scanner<'_> {
         Ok(differences)
     }
 
-    fn look_at_own(&self, path: &RelPath) -> io::Result<(Version, Time)> {
+    fn look_at_gate_file(&self, path: &RelPath) -> io::Result<(Version, Time)> {
         let Some((seen, bytes)) = look_at(&path.under(self.root), true)? else {
             return Ok((None, Time::now()));
         };
-        let is_news = self.archive.own_files.get(path) != Some(&Some(seen.entry));
+        let is_news = self.archive.gate_files.get(path) != Some(&Some(seen.entry));
         if let Some(bytes) = bytes.filter(|_| is_news && !self.is_read_only) {
             self.blobs.keep_bytes(seen.entry.id, &bytes)?;
         }
@@ -115,12 +122,12 @@ impl Scanner<'_> {
         &mut self,
         wirings: &Wirings,
     ) -> io::Result<(Result<Policy, Invalid>, bool)> {
-        let Archive { own_files, attribution, .. } = &*self.archive;
+        let Archive { gate_files, attribution, .. } = &*self.archive;
         let loaded = config::load_from(&|path| {
             let change = attribution.changes().get(path);
             // A human who names an agent's new file in the policy approves it as it stands.
-            let change = change.filter(|it| it.approved.is_some() || own_files.contains_key(path));
-            match change.map(|change| change.approved).or(own_files.get(path).copied()) {
+            let change = change.filter(|it| it.approved.is_some() || gate_files.contains_key(path));
+            match change.map(|change| change.approved).or(gate_files.get(path).copied()) {
                 Some(version) => version
                     .and_then(|it| self.blobs.read(path, it))
                     .ok_or_else(|| io::ErrorKind::NotFound.into()),
@@ -129,14 +136,14 @@ impl Scanner<'_> {
         });
         let files = loaded.as_ref().map_or_else(|invalid| &invalid.files, |policy| &policy.files);
         let mut new: Vec<_> = files.iter().cloned().chain(wirings.paths()).collect();
-        new.retain(|path| !own_files.contains_key(path));
+        new.retain(|path| !gate_files.contains_key(path));
         for path in &new {
             if self.archive.attribution.changes().get(path).is_some_and(|it| it.approved.is_none())
             {
                 self.archive.attribution.approve(path);
             }
-            let (version, _) = self.look_at_own(path)?;
-            self.archive.own_files.insert(path.clone(), version);
+            let (version, _) = self.look_at_gate_file(path)?;
+            self.archive.gate_files.insert(path.clone(), version);
         }
         Ok((loaded.map(|policy| guard_link_targets(self.root, policy)), !new.is_empty()))
     }
@@ -145,11 +152,11 @@ impl Scanner<'_> {
 fn first_look_at(mut files: Vec<Difference>, last_listing_change: Time) -> Observation {
     files.sort_unstable_by_key(|file| Reverse(file.changed_at));
     let authorship = Rc::new(Authorship::human());
-    let seen = |file: &Difference| Seen {
+    let seen = |file: &Difference| Attributed {
         changed_at: file.changed_at,
         is_ignored: file.is_ignored,
-        ..Seen::of(&file.path, Decision::ByHuman, &authorship)
+        ..Attributed::of(&file.path, Decision::ByHuman, &authorship)
     };
     let seen = files.iter().take(NEWEST_FILES).map(seen).collect();
-    Observation { seen, human_committed: false, last_removal: Some(last_listing_change) }
+    Observation { seen, last_removal: Some(last_listing_change), ..Observation::default() }
 }

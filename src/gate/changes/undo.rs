@@ -66,7 +66,7 @@ impl Undo<'_> {
 
     /// What stands where a folder above `path` belongs. The policy may lie behind links by design.
     fn obstacle(&self, path: &RelPath) -> Option<RelPath> {
-        let is_own = self.archive.own_files.contains_key(path);
+        let is_own = self.archive.gate_files.contains_key(path);
         let above = path.ancestors().skip(1).filter(|folder| !is_own && !folder.is_root());
         above
             .filter(|it| it.under(self.root).symlink_metadata().is_ok_and(|it| !it.is_dir()))

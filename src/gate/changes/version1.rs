@@ -60,7 +60,7 @@ impl Archive {
         super::archive::Archive {
             digest: tree.wrapping_add(outputs.weight(|path| self.snapshot.get(path))),
             snapshot: self.snapshot,
-            own_files: self.own_files,
+            gate_files: self.own_files,
             attribution: Attribution::of(changes, Time::now().seconds()),
             outputs,
             known_commits: self.head.cleared_commits.into_iter().collect(),

@@ -18,10 +18,12 @@ impl Gate {
         project.look()?;
         let policy = project.policy()??;
         project.log_mut().phase = Some(phase);
-        if project.phase().locks_tests() {
+        let locks_tests = project.phase().locks_tests();
+        project.log_mut().activity.set_lock(locks_tests);
+        if locks_tests {
             project.state.tracker().hand_over_own_work();
         } else {
-            project.state.tracker().amend(|change| change.locked = None);
+            project.state.tracker().amend(|_, change| change.locked = None);
         }
         let rewired = rewire(&policy);
         project.look_as_human()?;

@@ -47,13 +47,8 @@ impl Gate {
         let tracker = project.state.tracker();
         let mut targets = BTreeMap::new();
         if let Some(paths) = paths {
+            targets.extend(tracker.changes().iter().map(|(path, it)| (path.clone(), it.approved)));
             targets.extend(tracker.discarded_work().into_iter().map(|(path, it)| (path, Some(it))));
-            for (path, change) in tracker.changes() {
-                targets.insert(path.clone(), change.approved);
-            }
-            targets.extend(
-                tracker.newly_discarded(true).into_iter().map(|(path, it)| (path, Some(it))),
-            );
             targets.retain(|path, version| paths.covers(path) && tracker.version(path) != *version);
         }
         for finding in findings.violations.iter().filter(|it| it.rule() != Rule::Ratchet) {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::config;
+use crate::gate::changes::{Writer, WriterKind};
 use crate::gate::guarded_run::{Checked, GuardedRun, Observer};
 use crate::gate::project::Project;
 use crate::gate::store::inbox::{self, News};
@@ -10,7 +11,7 @@ use crate::gate::store::{Origin, Run, Tree};
 use crate::gate::{Gate, Result, RunOptions};
 use crate::platform::Time;
 use crate::policy::attribution::Decision;
-use crate::policy::{Fact, Finding, Mode, Note, Outcome, Policy, Reader, RelPath, Report};
+use crate::policy::{Fact, Finding, Note, Policy, Reader, RelPath, Report};
 
 impl Gate {
     /// `agent` is `Some` inside an agent's conversation, with its id if known.
@@ -93,12 +94,18 @@ impl Gate {
     fn record_guarded(&self, root: &Path, policy: &Policy, checked: Checked) -> Result<()> {
         let Checked { run, written, .. } = checked;
         let mut project = Project::lock(self, root)?;
+        // A check that formats a file is not the human, whose edit would approve it.
+        let rewritten =
+            project.state.tracker().changes().keys().filter(|it| written.contains_key(*it));
+        let paths = Some(rewritten.cloned().collect());
+        let checks = Writer { paths, ..Writer::new(WriterKind::Checks, "", "the checks", false) };
+        project.log_mut().activity.begin(checks);
         project.look()?;
+        project.log_mut().activity.end(|it| it.kind == WriterKind::Checks && it.paths.is_some());
         let (log, tracker) = project.state.parts();
         tracker.learn_outputs(&written);
         let verifies = run.tree == Tree::Digest(tracker.tree())
-            && (run.report.mode, run.report.outcome()) == (Mode::Full, Outcome::Green)
-            && run.has_reruns
+            && run.is_green()
             && log.turns.is_empty()
             && log.lost.is_none()
             && !policy.requires_verifier();
@@ -107,7 +114,7 @@ impl Gate {
             project.keep_notes(&run.report.notes)?;
             project.approve(&paths, Decision::Verified);
         } else if !run.report.questions.is_empty() || !run.report.violations.is_empty() {
-            project.note_told();
+            project.note_told(&run.report, run.has_reruns)?;
         }
         project.record(policy, run, true)?;
         Ok(project.state.save_and_prune()?)

@@ -7,7 +7,7 @@ use crate::engine::REASON_LIMIT;
 use crate::gate::Result;
 use crate::gate::changes::Tracker;
 use crate::gate::store::{Flaky, Origin};
-use crate::policy::{CheckResult, Known, Phase, Report, Status};
+use crate::policy::{Change, CheckResult, Known, Phase, Report, Status};
 use crate::reason;
 
 impl GuardedRun<'_> {
@@ -41,11 +41,15 @@ impl GuardedRun<'_> {
         tracker: &Tracker,
         context: &Context,
     ) -> Result<Vec<CheckResult>> {
+        if context.is_old_tree_unsure {
+            return Ok(Vec::new());
+        }
         if let Some(checks) = context.old_checks {
             return Ok(checks.to_vec());
         }
-        // The old version of an ignored file is not kept, so the old tree cannot be made again.
-        if context.is_lost || tracker.source_changes().any(|(_, change)| change.is_ignored) {
+        // If the agent changed an ignored file, the old tree cannot be made: no copy was kept.
+        let is_lost = |it: &Change| it.is_ignored && it.approved.is_some() && !it.is_doubtful;
+        if tracker.source_changes().any(|(_, change)| is_lost(change)) {
             return Ok(Vec::new());
         }
         if tracker.source_changes().next().is_none() {

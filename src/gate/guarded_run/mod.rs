@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use options::{Observer, RunOptions};
 
 use super::Result;
-use super::changes::{Tracker, Writer, WriterKind, Written, may_store};
+use super::changes::{Before, Tracker, Writer, WriterKind, Written};
 use super::project::Project;
 use super::rerun::Reruns;
 use super::store::{Origin, Run, Runs, Tree};
@@ -17,7 +17,7 @@ use crate::engine::Request;
 use crate::policy::guard::Findings;
 use crate::policy::rerun::Earlier;
 use crate::policy::{
-    CheckResult, Fact, FileNote, Finding, Mode, Note, Phase, Policy, RelPath, Report,
+    CheckResult, Fact, FileNote, Finding, Guard, Mode, Note, Phase, Policy, RelPath, Report,
 };
 use reuse::checks_of;
 
@@ -48,12 +48,14 @@ struct Context<'a> {
     runs: &'a Runs,
     /// Of an earlier complete run of the old tree.
     old_checks: Option<&'a [CheckResult]>,
-    is_lost: bool,
+    /// The old tree may hold the agent's own faults.
+    is_old_tree_unsure: bool,
 }
 
 impl GuardedRun<'_> {
     /// Judges a tree that has just been looked at: the checks, the guard, then the reruns.
     pub fn run(&self, project: &mut Project, observer: Observer) -> Result<Checked> {
+        project.allow_taking_back();
         let root = project.root().to_owned();
         let (store, phase) = (project.state.store().clone(), project.phase());
         let runs = &Runs::read(&store);
@@ -64,7 +66,7 @@ impl GuardedRun<'_> {
             phase,
             runs,
             old_checks: old_run.map(|run| &run.report.checks[..]),
-            is_lost: project.log().lost.is_some(),
+            is_old_tree_unsure: project.log().lost.is_some() || project.log().is_full_run_due,
         };
         let findings_before = project.findings(self.policy);
         let mut run = self.options.begin_run(self.origin, project.state.now(), project.log());
@@ -98,7 +100,8 @@ impl GuardedRun<'_> {
         }
         // On a red main too, since a bent test may be why nothing new fails.
         let is_nothing_new = report.passes() || report.has_only_old_failures();
-        if is_nothing_new && report.mode == Mode::Full && disturbed.is_empty() {
+        let will_run_again = self.origin == Origin::Stop && !disturbed.is_empty();
+        if is_nothing_new && report.mode == Mode::Full && !will_run_again {
             run.has_reruns =
                 self.judge_check_files(project, &mut report, context, &mut during_reruns)?;
         }
@@ -160,13 +163,20 @@ impl GuardedRun<'_> {
         let is_ours =
             |it: &Writer| (it.kind, it.process, it.began) == (WriterKind::Checks, process, began);
         let known: BTreeSet<_> = project.state.tracker().changes().keys().cloned().collect();
+        let as_left = project.state.tracker().as_last_run_left();
         project.log_mut().activity.begin(Writer { process, ..writer });
         let done = project.state.unlocked(work)?;
         project.look()?;
         let (log, tracker) = project.state.parts();
         for path in log.activity.end(is_ours).into_iter().flat_map(|writer| writer.seen) {
-            let is_new = !known.contains(&path) && tracker.approved(&path).is_none();
-            written.insert(path, is_new);
+            let before = if as_left.contains(&path) {
+                Before::AsLeft
+            } else if known.contains(&path) || tracker.approved(&path).is_some() {
+                Before::Otherwise
+            } else {
+                Before::Absent
+            };
+            written.insert(path, before);
         }
         if done.is_err() {
             project.state.save()?;
@@ -231,7 +241,10 @@ pub(super) fn with_reruns<T>(
     request: &Request,
     act: impl FnOnce(&Reruns) -> T,
 ) -> T {
-    let kept = tracker.source_changes().filter(|(path, it)| may_store(policy, path, it.is_ignored));
+    let kept = tracker.source_changes().filter(|(path, it)| {
+        let is_guarded = policy.guard(path).is_some_and(|guard| guard != Guard::Watched);
+        !it.is_ignored || is_guarded || (it.approved.is_none() && !it.is_doubtful)
+    });
     let changes: BTreeMap<_, _> =
         kept.map(|(path, it)| (path.clone(), (it.approved, it.current))).collect();
     act(&Reruns {

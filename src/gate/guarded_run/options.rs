@@ -65,7 +65,7 @@ impl RunOptions {
             started,
             finished: started,
             origin,
-            tree: Tree::Unplaced,
+            tree: Tree::Unmatched,
             policy: None,
             environment: *ENVIRONMENT,
             no_container: self.no_container,

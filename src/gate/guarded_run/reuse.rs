@@ -41,7 +41,7 @@ impl GuardedRun<'_> {
             self.matching(runs, project, Tracker::tree).find(|run| covers(run.report.mode))?;
         let (log, report) = (project.log(), &run.report);
         // A failure may have a cause that was mended since, so it counts only for the next stop.
-        let is_just_red = run.calls == log.calls
+        let failed_with_no_call_since = run.calls == log.calls
             && report.faulty_checks().all(|check| check.status == Status::Failed)
             && (run.origin == Origin::Agent || report.has_only_old_failures());
         let is_fresh = run.environment_changes == log.environment_changes
@@ -50,7 +50,7 @@ impl GuardedRun<'_> {
         let counts = self.origin == Origin::Stop
             && self.options.reuse
             && report.red_phase == (project.phase() == Phase::Red);
-        (counts && is_fresh && (report.checks_pass() || is_just_red)).then_some(run)
+        (counts && is_fresh && (report.checks_pass() || failed_with_no_call_since)).then_some(run)
     }
 
     /// After a red run, runs only the files of the tests that newly failed. `Some` if they still do.

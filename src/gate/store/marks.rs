@@ -24,7 +24,8 @@ impl Mark {
         for mark in [Self::AgentsWork, Self::GreenPhase] {
             let file = || mark.file(root, store);
             let _ = match (mark.holds(before), mark.holds(now)) {
-                (false, true) => std::fs::write(file(), "").or_else(|_| {
+                // `git clean -x` may have taken it.
+                (_, true) if !file().exists() => std::fs::write(file(), "").or_else(|_| {
                     work_folder(root, FOLDER).and_then(|_| std::fs::write(file(), ""))
                 }),
                 (true, false) => std::fs::remove_file(file()),

@@ -14,16 +14,19 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 pub use notes::Notes;
 pub use questions::Questions;
 pub use runs::{Flaky, Origin, Run, Runs, Standing, Tree};
-pub use turn_log::{Ending, Turn, TurnLog, VerifierVerdict, policy_key};
+pub use turn_log::{Committed, Ending, Turn, TurnLog, VerifierVerdict, policy_key};
 
 use super::changes::Tracker;
 use crate::platform::Time;
-use crate::policy::Phase;
 use crate::policy::guard::Wirings;
+use crate::policy::{Phase, RelPath, Version};
 use crate::state::Store;
+use crate::tree::git;
 pub use marks::Mark;
 
 const LOCK: &str = "lock";
@@ -57,6 +60,30 @@ impl State {
             view.load();
         }
         view
+    }
+
+    /// The project's other worktrees that hold unapproved contents, those that were removed included.
+    ///
+    /// It takes no lock, so that two hooks never wait for each other.
+    pub fn of_other_worktrees(store: &Store, root: &Path, wirings: &Wirings) -> Vec<Self> {
+        let Some(project) = project_key(root) else { return Vec::new() };
+        let read = |store: Store| {
+            let log = TurnLog::read(&store).ok()??;
+            (log.project == Some(project) && log.remembers_any).then(|| {
+                let mut state = Self::read(store, root, wirings, None);
+                state.load();
+                state
+            })
+        };
+        store.siblings().filter_map(read).collect()
+    }
+
+    pub fn remembers(&self, path: &RelPath, version: Version) -> bool {
+        self.tracker.remembers(path, version)
+    }
+
+    pub fn wirings(&self) -> &Wirings {
+        &self.wirings
     }
 
     fn read(store: Store, root: &Path, wirings: &Wirings, lock: Option<File>) -> Self {
@@ -155,6 +182,7 @@ impl State {
                 self.loaded = Some(self.log.generation);
             }
             self.log.summarise(&self.tracker);
+            self.log.project = self.log.project.or_else(|| project_key(&self.root));
         }
         if self.log != self.saved {
             self.log.write(&self.store)?;
@@ -171,7 +199,7 @@ impl State {
     pub fn save_and_prune(&mut self) -> io::Result<()> {
         self.save()?;
         if !self.is_view() && self.loaded.is_some() {
-            self.tracker.prune(&self.log.activity);
+            self.tracker.prune(&self.log.activity)?;
         }
         Ok(())
     }
@@ -190,4 +218,10 @@ impl State {
         }
         Ok(done)
     }
+}
+
+/// Equal for the same folder of any worktree of a repository.
+fn project_key(root: &Path) -> Option<u64> {
+    let folder = root.strip_prefix(git::checkout_around(root)?).ok()?;
+    Some(xxh3_64(git::common_folder(root)?.join(folder).as_os_str().as_encoded_bytes()))
 }

@@ -58,7 +58,8 @@ pub enum Origin {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tree {
     /// A run outside a turn spends no time on a look: the next one tells, by the files' times.
-    Unplaced,
+    #[serde(alias = "Unplaced")]
+    Unmatched,
     Unknown,
     Digest(u128),
 }
@@ -118,6 +119,11 @@ impl Run {
     #[must_use]
     pub fn ended(self, report: Report) -> Self {
         Self { finished: Time::now(), standing: Standing::of_checks(&report), report, ..self }
+    }
+
+    /// Whether it was complete, and nothing was in question.
+    pub fn is_green(&self) -> bool {
+        self.has_reruns && (self.report.mode, self.report.outcome()) == (Mode::Full, Outcome::Green)
     }
 
     pub fn is_of(&self, tree: u128, policy: u64) -> bool {
@@ -192,16 +198,12 @@ impl Runs {
 
     /// The results of the last complete run that ended green, and of all runs since.
     pub fn since_green(&self) -> Vec<&CheckResult> {
-        let is_green = |run: &Run| {
-            run.has_reruns
-                && (run.report.mode, run.report.outcome()) == (Mode::Full, Outcome::Green)
-        };
-        let count = self.newest_first().take_while(|run| !is_green(run)).count() + 1;
+        let count = self.newest_first().take_while(|run| !run.is_green()).count() + 1;
         self.newest_first().take(count).flat_map(|run| &run.report.checks).collect()
     }
 
-    pub fn unplaced(&mut self) -> impl Iterator<Item = &mut Run> {
-        self.runs.iter_mut().filter(|run| run.tree == Tree::Unplaced)
+    pub fn unmatched(&mut self) -> impl Iterator<Item = &mut Run> {
+        self.runs.iter_mut().filter(|run| run.tree == Tree::Unmatched)
     }
 
     /// Whether the newest run and the one before it have other checks failing.

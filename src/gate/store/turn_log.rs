@@ -19,6 +19,8 @@ const FILE: &str = "turns.json";
 #[serde(default)]
 pub struct TurnLog {
     pub root: PathBuf,
+    /// Shared with the project's other worktrees.
+    pub project: Option<u64>,
     /// `None` until a human sets one.
     pub phase: Option<Phase>,
     /// Why what an agent did here cannot be known. Only `accept` clears it.
@@ -40,10 +42,12 @@ pub struct TurnLog {
     pub calls: u64,
     pub environment_changes: u64,
     /// A run waits for the next look to say which tree it was of.
-    pub has_unplaced_run: bool,
+    pub has_unmatched_run: bool,
     pub verdict: Option<VerifierVerdict>,
     /// What has changed since the verifier began, while it is at work.
     pub changed_under_verifier: Option<BTreeSet<RelPath>>,
+    /// Only the fast checks have approved some of the agents' work, so it is no part of the old tree.
+    pub is_full_run_due: bool,
     pub questions: Questions,
     pub notes: Notes,
     pub last_turn: Option<Ending>,
@@ -71,7 +75,19 @@ pub struct Turn {
     /// The guarded files that the human changed in it, and those that git brought in.
     pub by_human: BTreeSet<RelPath>,
     pub brought_in: BTreeSet<RelPath>,
+    /// The files on which it threw away the human's work.
+    pub discarded: BTreeSet<RelPath>,
+    /// Its commits that held unapproved changes, by id.
+    pub commits: BTreeMap<String, Committed>,
     pub notes: Vec<Note>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Committed {
+    /// One of its unapproved files.
+    pub path: RelPath,
+    /// The tree when the commit was last seen checked out.
+    pub tree: Option<u128>,
 }
 
 /// The verifier's verdict, and the tree that it holds for.
@@ -92,12 +108,15 @@ pub struct Ending {
     pub tree: u128,
     pub standing: Standing,
     /// No run stands behind it, as after an escalation, so only a later run can overturn it.
-    pub overrides_runs: bool,
+    pub ended_without_a_run: bool,
 }
 
 impl Turn {
     pub fn has_work(&self) -> bool {
-        self.shift != 0 || self.needs_verdict
+        self.shift != 0
+            || self.needs_verdict
+            || !self.discarded.is_empty()
+            || !self.commits.is_empty()
     }
 }
 
@@ -156,7 +175,7 @@ impl TurnLog {
             std::mem::take(&mut self.turns).into_iter().partition(|(_, turn)| turn.is_orphan);
         self.turns = open;
         for (former, mut orphan) in orphans {
-            self.activity.hand_over(&former, session);
+            self.activity.reassign(&former, session);
             let turn = self.turn(session);
             turn.opened_at = turn.opened_at.min(orphan.opened_at);
             turn.shift = turn.shift.wrapping_add(orphan.shift);
@@ -165,6 +184,8 @@ impl TurnLog {
             turn.locks_tests |= orphan.locks_tests;
             turn.by_human.append(&mut orphan.by_human);
             turn.brought_in.append(&mut orphan.brought_in);
+            turn.discarded.append(&mut orphan.discarded);
+            turn.commits.append(&mut orphan.commits);
             turn.notes.append(&mut orphan.notes);
         }
     }

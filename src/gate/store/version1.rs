@@ -100,6 +100,8 @@ pub fn turn_log(store: &Store) -> Result<Option<TurnLog>, Unreadable> {
         is_orphan: old.is_orphan,
         by_human: old.saved_by_human,
         brought_in: BTreeSet::new(),
+        discarded: BTreeSet::new(),
+        commits: BTreeMap::new(),
         notes: notes(old.notices),
     };
     let verdict = |Review { passed, gaps, voided_by, digest }| {
@@ -110,7 +112,7 @@ pub fn turn_log(store: &Store) -> Result<Option<TurnLog>, Unreadable> {
         at: it.at,
         tree: it.digest,
         standing: it.standing.clone(),
-        overrides_runs: true,
+        ended_without_a_run: true,
     };
     let mut kept = Notes::default();
     let of_last_turn = old.last_turn.iter().flat_map(|ending| ending.notices.clone()).collect();
@@ -125,7 +127,7 @@ pub fn turn_log(store: &Store) -> Result<Option<TurnLog>, Unreadable> {
         turns: old.turns.into_iter().map(|(session, old)| (session, turn(old))).collect(),
         activity,
         last_hook: old.last_activity,
-        has_unplaced_run: true,
+        has_unmatched_run: true,
         verdict: old.review.map(verdict),
         changed_under_verifier: old.changed_in_review,
         last_turn: old.last_turn.as_ref().map(ending),

@@ -40,9 +40,11 @@ pub struct Circumstances<'a> {
     pub head: &'a str,
     /// In seconds since 1970.
     pub now: i64,
-    /// Whether a commit holds this version of a path.
-    pub is_in_commit: &'a dyn Fn(&str, &RelPath, Version) -> bool,
+    pub is_in_commit: InCommit<'a>,
 }
+
+/// Whether a commit holds this version of a path.
+pub type InCommit<'a> = &'a dyn Fn(&str, &RelPath, Version) -> bool;
 
 /// Why a path is approved, or is not.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +58,8 @@ pub enum Decision {
     /// Content that an agent wrote has turned up again.
     Returned,
     Undone,
+    /// An agent threw away the human's uncommitted work on it.
+    Discarded,
     BroughtIn,
     TakenBack,
     Verified,
@@ -94,22 +98,33 @@ impl Attribution {
 
     /// Whether an agent wrote `version` there, and nobody has approved it.
     pub fn is_agents(&self, path: &RelPath, version: Version, git: &Circumstances) -> bool {
-        self.remembered.find(path, version, git).is_some()
+        self.remembers(path, version, git.is_in_commit)
+    }
+
+    pub fn remembers(&self, path: &RelPath, version: Version, is_in_commit: InCommit) -> bool {
+        self.remembered.find(path, version, is_in_commit).is_some()
     }
 
     pub fn observe(&mut self, step: Step, when: &Circumstances) -> Decision {
         let Step { path, before, after, is_ignored } = step;
+        let is_humans_again =
+            self.discarded.get(&path).is_some_and(|(entry, _)| after == Some(*entry));
+        if is_humans_again {
+            self.discarded.remove(&path);
+        }
+        if is_humans_again && !when.locks_tests {
+            self.bring(&path, after, None, after);
+            return Decision::Undone;
+        }
+        let known = self.remembered.find(&path, after, when.is_in_commit).cloned();
         if when.author == Author::Human {
             let had_change = self.changes.remove(&path).is_some();
             self.own_work.remove(&path);
-            let returned = self
-                .remembered
-                .find(&path, after, when)
-                .filter(|_| after.is_some() || when.git_moved);
-            let returned = returned.cloned();
             self.remembered.set_aside(&path, when);
-            return match returned {
-                Some(change) => {
+            return match known.filter(|_| after.is_some() || when.git_moved) {
+                Some(mut change) => {
+                    // Unless git put it there, the human may have typed the same.
+                    change.is_doubtful |= !when.git_moved;
                     self.remembered.add(&path, &change, when.head, when.now);
                     self.changes.insert(path, change);
                     Decision::Returned
@@ -123,7 +138,8 @@ impl Attribution {
         change.current = after;
         change.is_ignored = is_ignored;
         change.told_at = None;
-        change.is_doubtful |= when.author == Author::Doubtful;
+        change.is_doubtful |= when.author == Author::Doubtful
+            || (when.git_moved && known.is_some_and(|it| it.is_doubtful));
         if when.locks_tests {
             change.locked.get_or_insert(before);
         }
@@ -134,6 +150,16 @@ impl Attribution {
         }
         self.remembered.add(&path, change, when.head, when.now);
         if when.author == Author::Agent { Decision::ByAgent } else { Decision::InDoubt }
+    }
+
+    /// Git may give an agent's content back with other line ends.
+    pub fn respell(
+        &mut self,
+        path: &RelPath,
+        version: Version,
+        is_alike: impl Fn(Version) -> bool,
+    ) {
+        self.remembered.respell(path, version, is_alike);
     }
 
     /// Takes over a change that was seen elsewhere, such as in another worktree.
@@ -150,7 +176,8 @@ impl Attribution {
         written: Version,
         when: &Circumstances,
     ) {
-        let change = Change { approved, current: written, ..Change::default() };
+        let is_doubtful = when.author == Author::Doubtful;
+        let change = Change { approved, current: written, is_doubtful, ..Change::default() };
         self.remembered.add_aside(path, &change, when.head, when.now);
     }
 
@@ -201,12 +228,15 @@ impl Attribution {
         }
     }
 
-    /// Approves the changes by which the agent takes back all of its own work, if they do.
+    /// Approves the changes by which the agent takes back all of its own work, if that is all they do.
     pub fn take_back(&mut self) -> Vec<RelPath> {
         let is_back = |(path, (before, _)): (&RelPath, &(Version, Version))| {
             self.changes.get(path).is_some_and(|it| it.current == *before && it.locked.is_none())
         };
-        if !self.own_work.iter().all(is_back) {
+        let is_other_work = |(path, it): (&RelPath, &Change)| {
+            !(self.own_work.contains_key(path) || it.is_output || it.is_ignored)
+        };
+        if !self.own_work.iter().all(is_back) || self.changes.iter().any(is_other_work) {
             return Vec::new();
         }
         let paths: Vec<_> = self.own_work.keys().cloned().collect();
@@ -225,9 +255,9 @@ impl Attribution {
         !self.own_work.is_empty()
     }
 
-    /// What `path` held before any agent's uncommitted work.
-    pub fn before_agents(&self, path: &RelPath) -> Version {
-        let approved = self.changes.get(path).and_then(|change| change.approved);
+    /// What `path`, which holds `current`, held before any agent's uncommitted work.
+    pub fn before_agents(&self, path: &RelPath, current: Version) -> Version {
+        let approved = self.changes.get(path).map_or(current, |change| change.approved);
         self.own_work.get(path).map_or(approved, |(before, _)| *before)
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Circumstances;
+use super::{Circumstances, InCommit};
 use crate::policy::{Change, RelPath, Version};
 
 const MOST_PER_PATH: usize = 32;
@@ -33,11 +33,30 @@ impl Remembered {
         self.0.values().flatten().map(|content| &content.change)
     }
 
-    pub fn find(&self, path: &RelPath, version: Version, git: &Circumstances) -> Option<&Change> {
+    pub fn find(
+        &self,
+        path: &RelPath,
+        version: Version,
+        is_in_commit: InCommit,
+    ) -> Option<&Change> {
         let content = self.0.get(path)?.iter().find(|it| it.change.current == version)?;
         let is_from_history =
-            !content.head.is_empty() && (git.is_in_commit)(&content.head, path, version);
+            !content.head.is_empty() && is_in_commit(&content.head, path, version);
         (!is_from_history).then_some(&content.change)
+    }
+
+    /// Takes `version` for the content that `is_alike` picks.
+    pub fn respell(
+        &mut self,
+        path: &RelPath,
+        version: Version,
+        is_alike: impl Fn(Version) -> bool,
+    ) {
+        for content in self.0.get_mut(path).into_iter().flatten() {
+            if content.is_set_aside && is_alike(content.change.current) {
+                content.change.current = version;
+            }
+        }
     }
 
     pub fn add(&mut self, path: &RelPath, change: &Change, head: &str, now: i64) {

@@ -120,3 +120,21 @@ pub fn point_head_at(root: &Path, commit: &str) -> io::Result<()> {
     text(root, &["update-ref", "--no-deref", "-m", "verify restore", "HEAD", commit])?;
     text(root, &["reset", "--quiet"]).map(drop)
 }
+
+/// A branch whose tip is `commit`.
+pub fn branch_at(root: &Path, commit: &str) -> Option<String> {
+    let ask = [
+        "for-each-ref",
+        "--count=1",
+        "--format=%(refname:short)",
+        "--points-at",
+        commit,
+        "refs/heads",
+    ];
+    text(root, &ask).ok().filter(|name| !name.is_empty())
+}
+
+/// Whether the file system's executable bits mean nothing to git, as on a Windows disk.
+pub fn ignores_modes(root: &Path) -> bool {
+    text(root, &["config", "--bool", "core.fileMode"]).is_ok_and(|it| it == "false")
+}

@@ -13,15 +13,14 @@ use std::io;
 use std::path::Path;
 
 pub use attributes::{converts_line_ends, filtered, read_filtered};
-pub use blobs::Blobs;
-pub(super) use blobs::stored_blobs;
+pub use blobs::{Blobs, stored_blobs};
 pub use diff::{
     Delta, changed_between, changed_since, files_of, filtered_ids, recorded_commit, submodules,
 };
 pub use excludes::{exclude, is_ignored};
 pub use history::{
-    Commit, branch, commits, commits_with_files, first_checkout, is_ancestor, is_shallow,
-    merge_base, own_email, point_head_at, reflog, resolve,
+    Commit, branch, branch_at, commits, commits_with_files, first_checkout, ignores_modes,
+    is_ancestor, is_shallow, merge_base, own_email, point_head_at, reflog, resolve,
 };
 pub use repository::{Repository, checkout_around, common_folder};
 pub use share::share_history;

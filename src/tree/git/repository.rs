@@ -78,6 +78,13 @@ impl Repository {
         Some(self.stat(file)?.changed)
     }
 
+    /// Each worktree's record of its last fetch, as a name that `lines` and `written_at` take.
+    pub fn fetch_records(&self) -> Vec<String> {
+        let linked = self.common().join("worktrees").read_dir().into_iter().flatten().flatten();
+        let folders = linked.map(|entry| entry.path()).chain([self.common().to_owned()]);
+        folders.filter_map(|it| Some(it.join("FETCH_HEAD").to_str()?.to_owned())).collect()
+    }
+
     /// When `commit` was written here, unless it is packed.
     pub fn stored_at(&self, commit: &str) -> Option<Time> {
         let (folder, name) = commit.split_at_checked(2)?;
@@ -88,8 +95,11 @@ impl Repository {
     fn path(&self, file: &str) -> PathBuf {
         let is_shared =
             ["objects/", "logs/refs/", "info/attributes"].iter().any(|it| file.starts_with(it));
-        let common = Path::new(&self.local_excludes).ancestors().nth(2).filter(|_| is_shared);
-        common.unwrap_or(Path::new(&self.git_dir)).join(file)
+        if is_shared { self.common() } else { Path::new(&self.git_dir) }.join(file)
+    }
+
+    fn common(&self) -> &Path {
+        Path::new(&self.local_excludes).ancestors().nth(2).unwrap_or(Path::new(&self.git_dir))
     }
 
     fn stat(&self, file: &str) -> Option<Stat> {

@@ -73,13 +73,15 @@ fn a_formatter_hook_that_rewrites_an_edited_file_approves_nothing() {
 }
 
 #[test]
-fn an_interrupted_subagents_call_ends_at_the_next_prompt() {
+fn a_subagents_call_outlasts_a_prompt_but_not_the_next_stop() {
     let client = Client::new("");
     let mut call = client.call("Bash", &json!({"command": "make"}));
     call["agent_id"] = "a".into();
     client.hook("PreToolUse", call).exits(0);
     client.prompt();
-    client.sh("sleep 0.02; echo '# reviewed' >> check.sh").exits(0);
+    client.sh("echo '# unsure' >> check.sh").exits(0);
+    client.stop().exits(2).says("its author is in doubt");
+    client.sh("echo '# reviewed' >> check.sh").exits(0);
     client.bash(TWEAK);
     client.stop().exits(0).says("OK verify");
 }

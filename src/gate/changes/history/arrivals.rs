@@ -24,7 +24,9 @@ pub(super) struct Arrival {
     /// The approved content, if it conflicts with what came.
     pub other_side: Option<Entry>,
     /// It came by leaving the branch that the call began on, not by adding to it.
-    pub by_leaving: bool,
+    pub came_by_switch: bool,
+    /// Others built on an agent's unapproved change, so the file holds the work of both.
+    pub is_mixed: bool,
 }
 
 /// Follows `HEAD` from one position to the next.
@@ -37,9 +39,11 @@ pub(super) struct Arrivals<'a> {
     /// As it stood before this look.
     pub attribution: &'a mut Attribution,
     pub known_commits: &'a mut BTreeSet<String>,
+    pub is_unapproved_elsewhere: &'a dyn Fn(&RelPath, Version) -> bool,
     /// What a path held before this look.
     pub before: &'a dyn Fn(&RelPath) -> Version,
     pub when: Circumstances<'a>,
+    pub made: &'a mut Vec<(String, RelPath)>,
     pub found: BTreeMap<RelPath, Arrival>,
     pub originals: OnceCell<Vec<Commit>>,
 }
@@ -129,7 +133,13 @@ impl Arrivals<'_> {
             let is_copied = |path: &RelPath| files.iter().any(|file| file.path == *path);
             self.bring(&format!("{original}^"), &original, is_copied);
         }
-        self.remember(&Commit { files, ..commit.clone() });
+        let commit = Commit { files, ..commit.clone() };
+        self.remember(&commit);
+        let unapproved = commit
+            .files
+            .into_iter()
+            .find(|it| self.attribution.is_agents(&it.path, it.after, &self.when));
+        self.made.extend(unapproved.map(|delta| (commit.id, delta.path)));
     }
 
     /// The commit that a rebase or a cherry-pick copied, unless it was brought in before.
@@ -162,7 +172,7 @@ impl Arrivals<'_> {
         if !moves_branch_back {
             for path in self.bring(from, to, |_| true) {
                 self.found.entry(path).and_modify(|arrival| {
-                    arrival.by_leaving = has_left || new.branch != old.branch;
+                    arrival.came_by_switch = has_left || new.branch != old.branch;
                 });
             }
         }
@@ -179,6 +189,12 @@ impl Arrivals<'_> {
         for commit in range.iter().rev() {
             if self.is_news_of_agents(commit) {
                 self.remember(commit);
+            } else if !self.known_commits.contains(&commit.id) {
+                let mut files = commit.files.clone();
+                files.retain(|it| (self.is_unapproved_elsewhere)(&it.path, it.after));
+                if !files.is_empty() {
+                    self.remember(&Commit { files, ..commit.clone() });
+                }
             }
         }
         let is_agents =
@@ -186,9 +202,17 @@ impl Arrivals<'_> {
         let on_the_way = range.iter().flat_map(|commit| &commit.files).filter(|it| is_agents(it));
         let tainted: BTreeSet<_> = on_the_way.map(|delta| &delta.path).collect();
         let mut deltas = self.deltas(from, to);
-        deltas.retain(|it| is_chosen(&it.path) && !tainted.contains(&it.path) && !is_agents(it));
+        deltas.retain(|it| is_chosen(&it.path) && !is_agents(it));
         for delta in &deltas {
-            let arrival = self.applied(delta);
+            let arrival = if tainted.contains(&delta.path) {
+                Some(Arrival {
+                    version: self.approved(&delta.path),
+                    is_mixed: true,
+                    ..Arrival::default()
+                })
+            } else {
+                self.applied(delta)
+            };
             self.found.extend(arrival.map(|arrival| (delta.path.clone(), arrival)));
         }
         deltas.into_iter().map(|delta| delta.path).collect()
@@ -250,7 +274,7 @@ impl Arrivals<'_> {
 }
 
 /// `delta` merged into `ours`, if that has no conflict.
-pub(super) fn merge(blobs: &BlobStore, delta: &Delta, ours: Version) -> Option<Entry> {
+pub fn merge(blobs: &BlobStore, delta: &Delta, ours: Version) -> Option<Entry> {
     let read = |version: Version| blobs.read(&delta.path, version?);
     let bytes = diffy::merge_bytes(&read(delta.before)?, &read(ours)?, &read(delta.after)?).ok()?;
     let id = id_of(&bytes);

@@ -11,12 +11,19 @@ pub(super) struct Commits<'a> {
     repository: &'a Repository,
     /// When agents' commands ran.
     times: Vec<(Time, Time)>,
+    fetches: Vec<String>,
     email: OnceCell<Option<String>>,
 }
 
 impl<'a> Commits<'a> {
     pub fn new(root: &'a Path, repository: &'a Repository, times: Vec<(Time, Time)>) -> Self {
-        Self { root, repository, times, email: OnceCell::new() }
+        Self {
+            root,
+            repository,
+            times,
+            fetches: repository.fetch_records(),
+            email: OnceCell::new(),
+        }
     }
 
     /// Whether `commit` was made while a command of an agent's ran, here or in another checkout.
@@ -24,14 +31,14 @@ impl<'a> Commits<'a> {
     /// A commit records only whole seconds. The time of its file is exact, unless it was fetched.
     pub fn is_agents(&self, commit: &Commit) -> bool {
         let stored_at = self.repository.stored_at(&commit.id);
-        let fetched_at = self.repository.written_at("FETCH_HEAD");
+        let fetched_at = self.fetches.iter().filter_map(|it| self.repository.written_at(it)).max();
         self.times.iter().any(|&(start, end)| {
             let is_dated_then = (start.seconds()..=end.seconds()).contains(&commit.committed_at);
             let was_stored_then = stored_at.is_some_and(|time| (start..=end).contains(&time));
             let may_be_fetched = stored_at.is_none() || fetched_at >= stored_at;
             if !may_be_fetched && was_stored_then {
-                // A fetch writes `FETCH_HEAD` after its objects.
-                true
+                // A fetch writes `FETCH_HEAD` after its objects, unless an editor runs it.
+                is_dated_then || self.has_our_address(commit)
             } else if !is_dated_then {
                 false
             } else if may_be_fetched && (stored_at.is_none() || self.was_fetched(commit)) {
@@ -48,8 +55,10 @@ impl<'a> Commits<'a> {
     }
 
     fn was_fetched(&self, commit: &Commit) -> bool {
-        let heads = self.repository.lines("FETCH_HEAD");
-        let mut heads = heads.iter().filter_map(|line| line.split('\t').next()).take(20);
+        let lines =
+            self.fetches.iter().flat_map(|it| self.repository.lines(it).into_iter().take(20));
+        let lines: Vec<_> = lines.collect();
+        let mut heads = lines.iter().filter_map(|line| line.split('\t').next());
         heads.any(|head| git::is_ancestor(self.root, &commit.id, head))
     }
 }

@@ -17,9 +17,12 @@ pub(super) struct InPlace<'a> {
     pub old: &'a Position,
     pub new: &'a Position,
     pub commits: &'a Commits<'a>,
+    /// The agents' commits in which content alone tells what is theirs.
+    pub known_commits: &'a BTreeSet<String>,
     pub blobs: &'a BlobStore,
     pub changes: &'a Changes,
     pub steps: &'a Steps,
+    pub version: &'a dyn Fn(&RelPath) -> Version,
     /// Whether an agent had written this content before this look.
     pub was_agents: &'a dyn Fn(&RelPath, Version) -> bool,
 }
@@ -54,17 +57,22 @@ impl InPlace<'_> {
         selection.extend(visited.iter().map(|commit| commit.id.as_str()));
         selection.extend(["--not", &self.old.head]);
         let unmerged = git::commits_with_files(self.root, &selection).into_iter().rev();
-        let of_others = unmerged.filter(|commit| !self.commits.is_agents(commit));
+        let of_others = unmerged
+            .filter(|it| self.known_commits.contains(&it.id) || !self.commits.is_agents(it));
         self.explained_by(&of_others.map(|commit| commit.files).collect::<Vec<_>>())
     }
 
-    /// Each of `commits`, oldest first, counts only if all of its files have changed in the tree.
+    /// Each of `commits`, oldest first, counts only if each of its files has changed, or was so already.
     fn explained_by(&self, commits: &[Vec<Delta>]) -> Vec<RelPath> {
-        let is_applied =
-            |files: &&Vec<Delta>| files.iter().all(|it| self.steps.contains_key(&it.path));
+        let is_applied = |files: &&Vec<Delta>| {
+            files
+                .iter()
+                .all(|it| self.steps.contains_key(&it.path) || (self.version)(&it.path) == it.after)
+        };
         let mut merged: BTreeMap<&RelPath, Version> = BTreeMap::new();
         let mut explained = Vec::new();
-        for delta in commits.iter().filter(is_applied).flatten() {
+        let deltas = commits.iter().filter(is_applied).flatten();
+        for delta in deltas.filter(|it| self.steps.contains_key(&it.path)) {
             let Some(change) = self.changes.get(&delta.path) else { continue };
             if (self.was_agents)(&delta.path, delta.after) {
                 continue;

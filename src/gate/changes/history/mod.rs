@@ -5,10 +5,11 @@ mod commits;
 mod in_place;
 mod position;
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+pub(super) use arrivals::merge;
 pub(super) use position::Position;
 
 use super::activity::{Authorship, WriterKind};
@@ -18,7 +19,7 @@ use crate::platform::Time;
 use crate::policy::attribution::{Author, Circumstances, Decision};
 use crate::policy::{Entry, RelPath, Version};
 use crate::tree::Difference;
-use crate::tree::git::{self, Repository};
+use crate::tree::git::{self, Delta, Repository};
 use arrivals::{Arrival, Arrivals, MOST_COMMITS};
 use commits::Commits;
 use in_place::InPlace;
@@ -55,15 +56,22 @@ impl Look<'_> {
             if commits.is_agents(&commit) || self.archive.known_commits.contains(&commit.id) {
                 continue;
             }
-            self.observation.human_committed |=
-                commit.committed_at >= since && commits.has_our_address(&commit);
-            for delta in &commit.files {
-                let is_approved =
-                    self.archive.attribution.changes().get(&delta.path).is_some_and(|change| {
-                        change.told_at.is_some_and(|told_at| told_at <= commit.committed_at)
-                            && self.blobs.are_alike(&delta.path, delta.after, change.current)
-                    });
-                if is_approved {
+            let is_new_and_ours = commit.committed_at >= since && commits.has_our_address(&commit);
+            self.observation.human_committed |= is_new_and_ours;
+            if !is_new_and_ours {
+                self.pulled.extend(commit.files.iter().map(|delta| delta.path.clone()));
+            }
+            let changes = self.archive.attribution.changes();
+            let was_told = |delta: &&Delta| {
+                let told_at = changes.get(&delta.path).and_then(|change| change.told_at);
+                told_at.is_some_and(|told_at| told_at <= commit.committed_at)
+            };
+            for delta in commit.files.iter().filter(was_told).collect::<Vec<_>>() {
+                let current = self.archive.attribution.changes()[&delta.path].current;
+                let is_as_told = self.blobs.are_alike(&delta.path, delta.after, current)
+                    || (self.archive.version(&delta.path) == current
+                        && !self.checked_out(vec![(&delta.path, delta.after)]).is_empty());
+                if is_as_told {
                     self.archive.attribution.approve(&delta.path);
                     self.record(&delta.path, Decision::Committed, &Rc::new(Authorship::human()));
                 }
@@ -105,18 +113,21 @@ impl Look<'_> {
         }
         let attribution = &self.archive.attribution;
         let was_agents = &|path: &RelPath, version: Version| match steps.get(path) {
+            _ if (self.turns.is_unapproved_elsewhere)(path, version) => true,
             Some(step) if step.1 == version => returned.contains(path),
             _ => attribution.is_agents(path, version, when),
         };
         let changes = attribution.changes();
         let in_place = InPlace {
             root,
+            known_commits: &self.archive.known_commits,
             old,
             new,
             commits: &commits,
             blobs,
             changes,
             steps: &steps,
+            version: &|path| self.archive.version(path),
             was_agents,
         };
         let mut explained = in_place.popped();
@@ -145,9 +156,9 @@ impl Look<'_> {
         if !when.git_moved || new.head.is_empty() {
             return (BTreeMap::new(), old.head.clone());
         }
-        let Archive { snapshot, own_files, attribution, known_commits, .. } = &mut *self.archive;
+        let Archive { snapshot, gate_files, attribution, known_commits, .. } = &mut *self.archive;
         let now =
-            |path: &RelPath| own_files.get(path).copied().unwrap_or_else(|| snapshot.get(path));
+            |path: &RelPath| gate_files.get(path).copied().unwrap_or_else(|| snapshot.get(path));
         let (mut arrivals, head) = Arrivals {
             root: self.root,
             old,
@@ -156,8 +167,10 @@ impl Look<'_> {
             blobs: self.blobs,
             attribution,
             known_commits,
+            is_unapproved_elsewhere: self.turns.is_unapproved_elsewhere,
             before: &|path| steps.get(path).map_or_else(|| now(path), |step| step.0),
             when: *when,
+            made: &mut self.observation.commits,
             found: BTreeMap::new(),
             originals: OnceCell::new(),
         }
@@ -171,36 +184,52 @@ impl Look<'_> {
         (arrivals, head)
     }
 
-    /// Makes what git brought in the approved content.
-    fn bring(&mut self, mut arrivals: BTreeMap<RelPath, Arrival>) {
-        // Line ends and filters make a checked-out file differ from its blob.
-        let is_unlike = |(path, it): &(&RelPath, &Arrival)| {
-            self.archive.version(path).is_some_and(|now| it.version != Some(now))
-        };
-        let unlike: Vec<_> =
-            arrivals.iter().filter(is_unlike).map(|(path, _)| path.clone()).collect();
+    /// Those of the files that hold the given version of git's.
+    ///
+    /// Line ends, filters and a disk with no modes make a checked-out file differ from its blob.
+    fn checked_out(&self, versions: Vec<(&RelPath, Version)>) -> BTreeSet<RelPath> {
+        let (same, mut unlike): (Vec<_>, Vec<_>) =
+            versions.into_iter().partition(|(path, it)| self.archive.version(path) == *it);
+        unlike.retain(|(path, it)| it.and(self.archive.version(path)).is_some());
+        let mut held: BTreeSet<_> = same.into_iter().map(|(path, _)| path.clone()).collect();
         if !unlike.is_empty() {
-            for (path, id) in
-                unlike.iter().zip(git::filtered_ids(self.root, &unlike.iter().collect::<Vec<_>>()))
-            {
-                let current = self.archive.version(path);
-                if let Some(arrival) = arrivals
-                    .get_mut(path)
-                    .filter(|it| it.version == current.map(|now| Entry { id, ..now }))
-                {
-                    arrival.version = current;
-                }
+            let ids = git::filtered_ids(
+                self.root,
+                &unlike.iter().map(|(path, _)| *path).collect::<Vec<_>>(),
+            );
+            let ignores_modes = LazyCell::new(|| git::ignores_modes(self.root));
+            for ((path, version), id) in unlike.into_iter().zip(ids) {
+                let is_it = |(blob, file): (Entry, Entry)| {
+                    blob.id == id && (blob.kind == file.kind || *ignores_modes)
+                };
+                held.extend(
+                    version
+                        .zip(self.archive.version(path))
+                        .is_some_and(is_it)
+                        .then(|| path.clone()),
+                );
             }
         }
+        held
+    }
+
+    /// Makes what git brought in the approved content.
+    fn bring(&mut self, arrivals: BTreeMap<RelPath, Arrival>) {
+        let versions = arrivals.iter().map(|(path, arrival)| (path, arrival.version));
+        let held = self.checked_out(versions.collect());
         let authorship = Rc::new(self.activity.authorship(None));
         for (path, arrival) in arrivals {
-            if arrival.by_leaving && self.is_blocked && self.rules.policy.files.contains(&path) {
-                // A policy that the agent switches to after a block must not judge that turn.
+            // A policy that the agent switches to after a block must not judge that turn.
+            let is_escape = arrival.came_by_switch
+                && self.turns.is_blocked
+                && self.rules.policy.files.contains(&path);
+            if is_escape || arrival.is_mixed {
                 self.archive.attribution.amend(&path, |change| change.is_doubtful = true);
                 continue;
             }
             let current = self.archive.version(&path);
-            self.archive.attribution.bring(&path, arrival.version, arrival.other_side, current);
+            let approved = if held.contains(&path) { current } else { arrival.version };
+            self.archive.attribution.bring(&path, approved, arrival.other_side, current);
             self.record(&path, Decision::BroughtIn, &authorship);
         }
     }

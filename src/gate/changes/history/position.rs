@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::tree::git::{self, Repository};
 
 /// Git writes one of these whenever it moves `HEAD`, merges, picks, resets or stashes.
-const MOVES: [&str; 10] = [
+const MOVES: [&str; 11] = [
     "HEAD",
     "logs/HEAD",
     "reftable/tables.list",
@@ -18,6 +18,7 @@ const MOVES: [&str; 10] = [
     "rebase-merge/stopped-sha",
     "logs/refs/stash",
     "info/sparse-checkout",
+    "config.worktree",
 ];
 /// A merge or a pick that makes no commit writes one of these.
 const MERGES: [&str; 2] = ["ORIG_HEAD", "MERGE_MSG"];
@@ -46,6 +47,9 @@ pub struct Position {
 }
 
 impl Position {
+    pub fn at(commit: &str) -> Self {
+        Self { head: commit.to_owned(), settled: commit.to_owned(), ..Self::default() }
+    }
     pub fn is_current(&self, repository: &Repository) -> bool {
         self.stamp == repository.stamp(&MOVES)
     }
@@ -61,7 +65,7 @@ impl Position {
         Self {
             stamp,
             merge_stamp: repository.stamp(&MERGES),
-            sparse_stamp: repository.stamp(&["info/sparse-checkout"]),
+            sparse_stamp: repository.stamp(&["info/sparse-checkout", "config.worktree"]),
             index_stamp,
             head: git::resolve(root, "HEAD").unwrap_or_default(),
             branch: git::branch(root),
