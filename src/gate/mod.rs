@@ -16,12 +16,13 @@ mod settings;
 mod status;
 mod stop;
 mod store;
+mod tool_call;
+mod turn_notes;
 mod verifier;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub use calls::{Action, Script, ToolCall};
 pub use commands::accept::{Accepted, Shown};
 pub use commands::base::Base;
 pub use commands::restore::Restored;
@@ -33,6 +34,7 @@ pub use status::{Status, Summary};
 pub use stop::{Judged, Reminder, StopRequest, Stopped};
 pub use store::decisions::Logged;
 pub use store::{Ending, Flaky, Run, Standing, VerifierVerdict};
+pub use tool_call::{Action, Script, ToolCall};
 
 use crate::policy::guard::{Wiring, Wirings};
 use crate::policy::{POLICY_FILE, Phase};

@@ -8,17 +8,16 @@ use super::changes::{Writer, WriterKind};
 use super::guarded_run::GuardedRun;
 use super::project::{Project, Remedies};
 use super::status::{Status, Summary};
-use super::store::{Ending, Origin, Run, Runs, Standing, Tree, Turn};
-use super::{Conversation, Error, Result, RunOptions, reach, verifier};
+use super::store::{Ending, Origin, Run, Standing, Turn};
+use super::{Conversation, Error, Result, RunOptions, reach, turn_notes, verifier};
 use crate::engine::Selection;
 use crate::platform::{Time, client_process};
 use crate::policy::attribution::Decision;
 use crate::policy::stop::{Cause, Found, Limits, Situation, Verdict};
 use crate::policy::{
-    AgentName, Budget, Change, Changes, FileNote, Mode, Note, Outcome, POLICY_FILE, Paths, Phase,
-    Policy, RelPath, Report,
+    AgentName, Budget, Change, Changes, Mode, Note, Outcome, POLICY_FILE, Paths, Phase, Policy,
+    RelPath, Report,
 };
-use crate::tree::git;
 
 /// After this long with no hook, another conversation's open turn is no longer under way.
 const IDLE: Duration = Duration::from_secs(120);
@@ -190,16 +189,8 @@ fn look(
     conversation.read_inbox(project, false)?;
     project.log_mut().adopt_orphans(&session);
     let is_running = request.agents_running || request.tasks_running;
-    let log = project.log();
-    let must_look = log.turns.contains_key(&session)
-        || log.activity.writers().any(|writer| writer.session == session)
-        || (is_main
-            && (is_running || request.until_green || conversation.attempts().has_escalated()))
-        || log.unapproved > 0
-        || log.last_turn.as_ref().is_some_and(|it| matches!(it.standing, Standing::NotVerified(_)))
-        || project.has_unseen_calls()
-        || (log.remembers_any && project.state.tracker().git_has_moved());
-    if !must_look {
+    let is_forced = is_running || request.until_green || conversation.attempts().has_escalated();
+    if !((is_main && is_forced) || may_have_work(&session, project)) {
         return Ok(Vec::new());
     }
     conversation.enter(project);
@@ -232,6 +223,17 @@ fn look(
     Ok(if has_work { reach::nested(project) } else { Vec::new() })
 }
 
+/// Whether there is any reason to look. A turn that only talked, on a verified tree, has none.
+fn may_have_work(session: &str, project: &mut Project) -> bool {
+    let log = project.log();
+    let has_called =
+        log.turns.contains_key(session) || log.activity.writers().any(|it| it.session == session);
+    let has_ended_red =
+        log.last_turn.as_ref().is_some_and(|it| matches!(it.standing, Standing::NotVerified(_)));
+    let is_unsettled = log.unapproved > 0 || has_ended_red || project.has_unseen_calls();
+    has_called || is_unsettled || (log.remembers_any && project.state.tracker().git_has_moved())
+}
+
 /// Ends a turn that changed nothing, and says what still stands from before.
 fn close_idle_turn(
     session: &str,
@@ -239,9 +241,11 @@ fn close_idle_turn(
     request: &StopRequest,
     is_main: bool,
 ) -> Result<Vec<Reminder>> {
+    let unchecked = turn_notes::unchecked_branch(session, project);
     let log = project.log_mut();
     let Some(turn) = log.turns.remove(session) else { return Ok(Vec::new()) };
-    let mut reminders: Vec<_> = turn.notes.iter().cloned().map(Reminder::Note).collect();
+    let mut reminders: Vec<_> =
+        turn.notes.iter().cloned().chain(unchecked).map(Reminder::Note).collect();
     let is_recent = log.turns.values().any(|it| Time::now().since(it.last_call) < IDLE);
     let has_ended_red = log
         .last_turn
@@ -289,8 +293,8 @@ fn check(
             Err(error) => return Err(error),
         },
     }
-    add_turns_notes(session, project, &mut report);
-    fault = fault.or_else(|| unchecked_branch(session, project));
+    turn_notes::add(session, project, &mut report);
+
     let phase = project.phase();
     let (log, tracker) = project.state.parts();
     let excuses_old = phase == Phase::Open && !request.until_green;
@@ -322,50 +326,6 @@ fn check(
         tree,
         changes,
     })
-}
-
-/// Names a branch on which the turn committed work that it then left, with no green run of it.
-fn unchecked_branch(session: &str, project: &mut Project) -> Option<String> {
-    let (root, store) = (project.root().to_owned(), project.state.store().clone());
-    let (log, tracker) = project.state.parts();
-    let has_passed = |tree| {
-        Runs::read(&store)
-            .newest_first()
-            .any(|run| run.tree == Tree::Digest(tree) && run.is_green())
-    };
-    let left = log.turns.get(session)?.commits.iter().filter(|(id, commit)| {
-        !tracker.changes().contains_key(&commit.path)
-            && !git::is_ancestor(&root, id, "HEAD")
-            && !commit.tree.is_some_and(has_passed)
-    });
-    let branch = left.into_iter().find_map(|(id, _)| git::branch_at(&root, id))?;
-    Some(format!(
-        "the new work on the branch {branch} is not checked out, and no `verify run` has passed there"
-    ))
-}
-
-/// Adds what the human should know of the turn as a whole.
-fn add_turns_notes(session: &str, project: &mut Project, report: &mut Report) {
-    let (log, tracker) = project.state.parts();
-    let turn = log.turn(session);
-    let mut discarded = turn.discarded.clone();
-    discarded.retain(|path| tracker.is_discarded(path));
-    discarded
-        .extend(tracker.newly_discarded(turn.has_run_commands).into_iter().map(|(path, _)| path));
-    report.notes.splice(0..0, FileNote::Discarded.on(&discarded));
-    // Tools make most ignored files. Those that people write, such as `.env`, are hidden ones.
-    let is_lost = |(path, it): &(&RelPath, &Change)| {
-        it.is_ignored && it.current.is_none() && path.name().starts_with('.')
-    };
-    let lost = tracker.source_changes().filter(is_lost).map(|(path, _)| path);
-    report.notes.extend(FileNote::IgnoredDeleted.on(lost));
-    report.notes.extend(FileNote::BroughtIn.on(&turn.brought_in));
-    report.notes.extend(FileNote::ByHuman.on(&turn.by_human));
-    for note in &turn.notes {
-        if !report.notes.contains(note) {
-            report.notes.push(note.clone());
-        }
-    }
 }
 
 /// The run, and why it is no verdict, if so.

@@ -20,6 +20,8 @@ pub enum Note {
     InSandbox,
     FullRunDue,
     VerifierPassed,
+    /// The turn committed on this branch, and left it with no green run.
+    UncheckedBranch(String),
     /// This settings file turned the hooks off in mid-turn.
     HooksOff(String),
     /// Under `--base`: this revision has no policy.
@@ -106,7 +108,8 @@ impl fmt::Display for Note {
             ),
             Self::FullRunDue => f.write_str("a full `verify run` is still due"),
             Self::VerifierPassed => f.write_str("the verifier answered PASS"),
-            Self::HooksOff(file) => write!(f, "{file} turned the hooks off in mid-turn"),
+            Self::UncheckedBranch(branch) => write!(f, "the new commits on the branch {branch} were not checked: the agent left it before it stopped"),
+ Self::HooksOff(file) => write!(f, "{file} turned the hooks off in mid-turn"),
             Self::FirstPolicy(revision) => write!(
                 f,
                 "{revision} has no valid verify.toml, so this branch's own policy judges it"

@@ -113,10 +113,7 @@ pub struct Ending {
 
 impl Turn {
     pub fn has_work(&self) -> bool {
-        self.shift != 0
-            || self.needs_verdict
-            || !self.discarded.is_empty()
-            || !self.commits.is_empty()
+        self.shift != 0 || self.needs_verdict || !self.discarded.is_empty()
     }
 }
 

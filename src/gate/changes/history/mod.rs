@@ -97,7 +97,8 @@ impl Look<'_> {
         let differing = differences.iter().filter(|it| it.before != it.after);
         let steps: Steps = differing.map(|it| (it.path.clone(), (it.before, it.after))).collect();
 
-        // The files that hold an agent's earlier content again. Once recorded, all would seem to.
+        // Both as they stood before this look, after which all of the call's work is known.
+        let known_commits = self.archive.known_commits.clone();
         let mut returned: BTreeSet<_> = steps.keys().cloned().collect();
         returned.retain(|path| self.archive.attribution.is_agents(path, steps[path].1, when));
         let (mut arrivals, head) = self.arrivals(old, new, &commits, &steps, when);
@@ -120,7 +121,7 @@ impl Look<'_> {
         let changes = attribution.changes();
         let in_place = InPlace {
             root,
-            known_commits: &self.archive.known_commits,
+            known_commits: &known_commits,
             old,
             new,
             commits: &commits,
