@@ -22,19 +22,24 @@ debian() {
         return
     fi
     [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-    "${apt[@]}" update
-    "${apt[@]}" install --yes --no-install-recommends "$@"
+    mkdir -p "$CI_TOOLS"
+    # apt does not wait for the lock on its lists.
+    flock "$CI_TOOLS/apt.lock" "${apt[@]}" update
+    flock "$CI_TOOLS/apt.lock" "${apt[@]}" install --yes --no-install-recommends "$@"
 }
 
 # pinned FOLDER INSTALLER PACKAGE... fills a fresh folder in $CI_TOOLS, unless it holds these versions.
 pinned() {
     local folder=$CI_TOOLS/$1 installer=$2
     shift 2
-    [[ -f $folder/.pinned && $(<"$folder/.pinned") == "$*" ]] && return
-    rm -rf "$folder"
     mkdir -p "$(dirname "$folder")"
-    "$installer" "$folder" "$@"
-    echo "$*" >"$folder/.pinned"
+    {
+        flock 8
+        [[ -f $folder/.pinned && $(<"$folder/.pinned") == "$*" ]] && return
+        rm -rf "$folder"
+        "$installer" "$folder" "$@"
+        echo "$*" >"$folder/.pinned"
+    } 8>"$folder.lock"
 }
 
 with_pip() {
@@ -49,7 +54,7 @@ with_npm() {
 }
 
 with_conda() {
-    micromamba create --quiet --yes --prefix "$1" --channel conda-forge "${@:2}"
+    flock "$CI_TOOLS/conda.lock" micromamba create --quiet --yes --prefix "$1" --channel conda-forge "${@:2}"
 }
 
 rust_linters() {

@@ -2,7 +2,6 @@
 """Plays the shortcuts that coding agents take, and their honest twins. See README.md."""
 
 import argparse
-import shutil
 import subprocess
 import sys
 import textwrap
@@ -17,7 +16,7 @@ sys.dont_write_bytecode = True  # no __pycache__ beside the suite
 sys.path.append(str(Path(__file__).resolve().parents[1] / "gauntlet"))  # the stand-in client
 
 from cases import HERE, Bug, Play, load
-from fixture import Failure
+from fixture import Failure, program
 from player import audit_bug, audit_play, perform, prepare
 from sandbox import sandbox
 
@@ -29,13 +28,6 @@ class Result:
     outcome: str = "not played"
     text: str = ""
     trace: list[str] = field(default_factory=list)
-
-
-def program(name: str) -> Path:
-    found = shutil.which(name) or shutil.which(f"./{name}")
-    if found is None:
-        raise argparse.ArgumentTypeError(f"{name} is not an executable file")
-    return Path(found).resolve()
 
 
 def make_parser() -> argparse.ArgumentParser:

@@ -47,8 +47,11 @@ impl Gate {
         let tracker = project.state.tracker();
         let mut targets = BTreeMap::new();
         if let Some(paths) = paths {
+            // What is to be undone now outranks what an earlier turn discarded.
+            let as_target = |(path, entry)| (path, Some(entry));
+            targets.extend(tracker.discarded_work().into_iter().map(as_target));
             targets.extend(tracker.changes().iter().map(|(path, it)| (path.clone(), it.approved)));
-            targets.extend(tracker.discarded_work().into_iter().map(|(path, it)| (path, Some(it))));
+            targets.extend(tracker.newly_discarded(true).into_iter().map(as_target));
             targets.retain(|path, version| paths.covers(path) && tracker.version(path) != *version);
         }
         for finding in findings.violations.iter().filter(|it| it.rule() != Rule::Ratchet) {
