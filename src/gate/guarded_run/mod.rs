@@ -197,9 +197,10 @@ impl GuardedRun<'_> {
         if report.red_phase {
             report.questions.extend(fewer_tests(report, earlier.old_tree.unwrap_or_default()));
             if report.questions.is_empty() {
-                let fewer =
-                    self.with_reruns(project.state.tracker(), request, |it| it.fewer_declared());
-                report.questions.extend(fewer.map(Finding::from));
+                let fewer = self.with_reruns(project.state.tracker(), request, |it| {
+                    it.fewer_declared().map(Finding::from)
+                });
+                report.questions.extend(fewer);
             }
             return Ok(true);
         }
