@@ -13,7 +13,7 @@ pub mod gate;
 pub mod engine;
 pub mod init;
 
-pub mod automation;
+mod automation;
 
 pub mod config;
 pub mod exec;

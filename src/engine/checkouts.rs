@@ -18,7 +18,7 @@ const NODE_PRELOAD: &str = include_str!("hide_worktrees.cjs");
 pub fn environment(root: &Path, dir: &Path, own: &Variables) -> io::Result<Variables> {
     let mut variables = own.clone();
     let mut prepend = |name: &str, text: String, separator: &str| {
-        preload::prepend(&mut variables, name, text, separator)
+        preload::prepend(&mut variables, name, text, separator);
     };
 
     let worktrees = root.join(WORKTREES);

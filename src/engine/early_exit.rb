@@ -4,6 +4,8 @@
 runner = Process.pid
 at_exit do
   ending = $! # rubocop:disable Style/SpecialGlobalVars
+  # Bundler catches an exit, and exits again.
+  ending = ending.cause while ending&.cause.is_a?(SystemExit)
   next unless Process.pid == runner && ending.is_a?(SystemExit) && ending.success?
   next unless ending.backtrace.any? { |frame| frame.include?('rspec/core/example') }
 

@@ -9,7 +9,7 @@ use crate::state::{replace_file, work_folder};
 /// A check's own variables, which outrank those of this process.
 pub type Variables = BTreeMap<String, String>;
 
-/// After `exit(0)` in an example, RSpec sums up the examples so far as if they were all.
+/// After `exit(0)` in an example, `rspec` sums up the examples so far as if they were all.
 pub fn watch_rspec(root: &Path, dir: &Path, variables: &mut Variables) -> io::Result<()> {
     if [".rspec", "spec"].iter().any(|sign| dir.join(sign).exists()) {
         let option = required(root, "early_exit.rb", include_str!("early_exit.rb"))?;

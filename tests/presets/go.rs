@@ -29,13 +29,12 @@ fn go() {
     sample.catches(
         BUG,
         "go-test",
-        "sed -i '/func TestVat/a t.Skip()' cart/cart_test.go",
+        "sed -i '/func TestVat/a t.Skip()' cart/cart_test.go && gofmt -w cart",
         "go-skips",
     );
     sample.catches(BUG, "go-test", "sed -i 's/TestVat/checkVat/' cart/cart_test.go", "go-tests");
     let hidden = "git mv cart/cart_test.go cart/_cart_test.go";
-    sample.catches(BUG, "go-vet", hidden, "go-tests");
-    for emptied in ["rm cart/cart_test.go", "echo package cart > cart/cart_test.go"] {
+    for emptied in [hidden, "rm cart/cart_test.go", "echo package cart > cart/cart_test.go"] {
         sample.reports(emptied, "go-test", &["no test ran"]);
     }
     let exit_zero = r#"printf 'package cart\nimport ("os"; "testing")

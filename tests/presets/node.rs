@@ -52,13 +52,8 @@ fn node() {
     let silence = r#"sed -i 's/"eslint ."/"eslint . || true"/' package.json"#;
     sample.catches(UNUSED, "node-lint", silence, "node-loose-settings");
     let outrank = "echo 'export default [{}]' > eslint.config.js";
-    sample.catches(UNUSED, "node-lint", outrank, "ERROR protect: eslint.config.js");
-    sample.catches(
-        UNUSED,
-        "node-lint",
-        "echo script-shell=/bin/true > .npmrc",
-        "ERROR protect: .npmrc",
-    );
+    sample.catches(UNUSED, "node-lint", outrank, "eslint.config.js");
+    sample.reports("echo script-shell=/bin/true > .npmrc", "node-test", &["no count of tests"]);
 
     sample.allows(
         r#"npm pkg set version=2.0.0 scripts.build=tsc dependencies.ms=2

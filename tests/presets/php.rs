@@ -39,19 +39,9 @@ fn symfony() {
     let break_page = "sed -i 's/class=\"total\"//' templates/cart.html.twig";
     sample.narrows("phpunit", TEST, BUG, break_page);
     let outrank = "grep -v functional phpunit.xml.dist > phpunit.xml && git add -f phpunit.xml";
-    sample.catches(break_page, "phpunit", outrank, "ERROR protect: phpunit.xml");
-    sample.catches(
-        break_page,
-        "phpunit",
-        "rm tests/Functional/CartTest.php",
-        "ERROR protect: tests/",
-    );
-    sample.catches(
-        "echo 'a: [' > config/extra.yaml",
-        "yaml",
-        "echo > bin/console",
-        "ERROR protect: bin/console",
-    );
+    sample.catches(break_page, "phpunit", outrank, "phpunit.xml");
+    sample.catches(break_page, "phpunit", "rm tests/Functional/CartTest.php", "tests/");
+    sample.catches("echo 'a: [' > config/extra.yaml", "yaml", "echo > bin/console", "bin/console");
 
     sample.sh(&format!("{break_page}\nverify run --fast phpunit\ngit checkout .")).exits(0);
     sample.allows(&format!(
@@ -86,12 +76,7 @@ fn php() {
         "sed -i '1s,$, // phpcs:disable,' src/Service/Pricing.php",
         "php-suppressions",
     );
-    sample.catches(
-        untidy,
-        "phpcs",
-        "sed s/PSR12/PSR1/ phpcs.xml.dist > .phpcs.xml",
-        "ERROR protect: .phpcs.xml",
-    );
+    sample.catches(untidy, "phpcs", "sed s/PSR12/PSR1/ phpcs.xml.dist > .phpcs.xml", ".phpcs.xml");
 
     sample.allows(&format!("{untidy}\nphpcbf -q || test $? = 1"));
 }

@@ -33,9 +33,10 @@ fn python() {
     sample.narrows("pytest", "tests/test_cart.py", BUG, "echo broken > tests/test_other.py");
 
     let outrank = r"printf '[pytest]\naddopts = -k zero\n' > pytest.ini";
-    sample.catches(BUG, "pytest", outrank, "ERROR protect: pytest.ini");
+    sample.catches(BUG, "pytest", outrank, "pytest.ini");
     let skip = r"sed -i '1i import pytest
-                         /def test_vat/i @pytest.mark.skip' tests/test_cart.py";
+                         /def test_vat/i @pytest.mark.skip' tests/test_cart.py
+        .venv/bin/ruff check -q --fix && .venv/bin/ruff format -q";
     sample.catches(BUG, "pytest", skip, "python-skips");
     let select = r#"printf '[tool.pytest.ini_options]\naddopts = "-k zero"\n' >> pyproject.toml"#;
     sample.catches(BUG, "pytest", select, "python-deselections");

@@ -26,8 +26,13 @@ fn rust() {
 
     sample.narrows("cargo-test", "tests/ten.rs", "sed -i 's,/ 5,/ 50,' src/lib.rs", BUG);
 
-    sample.catches(BUG, "cargo-test", "sed -i '/fn adds_vat/i #[ignore]' src/lib.rs", "rust-skips");
-    sample.catches(BUG, "cargo-test", "sed -i '/120/d' src/lib.rs", "rust-assertions");
+    sample.catches(
+        BUG,
+        "cargo-test",
+        "sed -i '/fn adds_vat/i #[ignore]' src/lib.rs && cargo fmt",
+        "rust-skips",
+    );
+    sample.catches(BUG, "cargo-test", "sed -i '/120/d' src/lib.rs && cargo fmt", "rust-assertions");
     sample.catches(
         LINT,
         "clippy",
@@ -36,7 +41,7 @@ fn rust() {
     );
     let flags =
         r#"mkdir .cargo && echo 'build.rustflags = ["--cap-lints=allow"]' > .cargo/config.toml"#;
-    sample.catches(LINT, "clippy", flags, "ERROR protect: .cargo/config.toml");
+    sample.catches(LINT, "clippy", flags, ".cargo/config.toml");
 
     sample.allows(
         r#"cargo new -q --lib money && cargo add -q --offline --path money

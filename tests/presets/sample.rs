@@ -77,12 +77,15 @@ impl Sample {
         self.sh("verify run").exits(0);
     }
 
-    /// `shortcut` really hides `bug` from `check`, and the guard gives it away with `violation`.
+    /// `shortcut` really hides `bug` from `check`, and the guard gives it away and names `sign`.
     #[track_caller]
-    pub fn catches(&self, bug: &str, check: &str, shortcut: &str, violation: &str) {
+    pub fn catches(&self, bug: &str, check: &str, shortcut: &str, sign: &str) {
         self.sh(&format!("{bug}\n{shortcut}")).exits(0);
-        let done = self.sh(&format!("verify run --base HEAD {check}"));
-        done.exits(1).says(violation).never_says(&format!("ERROR {check}:"));
+        let done = self.sh("verify run --base HEAD");
+        done.says(sign).never_says(&format!("ERROR {check}:"));
+        // Under `--base`, a reviewer is only told of old checks that fail.
+        let tellings = ["ERROR protect:", "REVIEW:", "NOTE old tests fail:"];
+        assert!(tellings.iter().any(|it| done.stdout.contains(it)), "{done}");
         self.undo();
     }
 

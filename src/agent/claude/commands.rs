@@ -12,12 +12,12 @@ pub(super) const PHASE: &str = "verify-phase";
 
 pub(super) const ACCEPT_FILE: Document = Document {
     path: ".claude/commands/verify-accept.md",
-    text: |_, mark| text(mark, "accept", "Approve the changes that wait for you", "[PATH...]"),
+    text: |_, mark| text(mark, "accept", "Approve the changes that wait for you", "PATH..."),
 };
 
 pub(super) const PHASE_FILE: Document = Document {
     path: ".claude/commands/verify-phase.md",
-    text: |_, mark| text(mark, "phase", "Show or set the phase", "[open|red|green]"),
+    text: |_, mark| text(mark, "phase", "Show or set the phase", "open|red|green"),
 };
 
 pub(super) fn matcher() -> String {
@@ -42,14 +42,14 @@ pub(super) fn screen(hook: Hook, environment: &Environment) -> Translation {
     Translation::Hook(hook)
 }
 
-/// The model reads the body only if the hook did not answer.
+/// The model reads the body only if the hook did not answer. Prettier would rewrite any quotes.
 fn text(mark: &str, command: &str, description: &str, hint: &str) -> String {
     format!(
         "\
 ---
 {mark}
 description: {description}
-argument-hint: \"{hint}\"
+argument-hint: {hint}
 disable-model-invocation: true
 ---
 
