@@ -1,5 +1,6 @@
 //! The ways in which a hook could fail open.
 
+use regex::Regex;
 use serde_json::json;
 
 use super::client::{BREAK, Client, TWEAK, WEAKEN};
@@ -153,4 +154,20 @@ fn a_relative_state_folder_is_refused() {
     let client = Client::new("");
     let hook = "VERIFY_STATE_DIR=state verify hook claude";
     client.hook_through(hook, "Stop", json!({})).exits(2).says("a relative path");
+}
+
+#[test]
+fn a_clock_that_steps_back_hides_no_change() {
+    let client = Client::new("");
+    client.bash(&format!("{TWEAK}; verify run")).exits(0);
+    // All that is on record now lies in the future.
+    let times =
+        Regex::new(r#""(at|began|started|finished|\w+_at|last_call|last_hook)":1"#).unwrap();
+    for file in client.sh("ls $VERIFY_STATE_DIR/*/*/*.json").stdout.lines() {
+        let file = file.replace("[SANDBOX]", "..");
+        client.write(&file, times.replace_all(&client.read(&file), r#""$1":2"#).as_bytes());
+    }
+    client.sh(r#"grep -q '"opened_at":2' $VERIFY_STATE_DIR/*/*/turns.json"#).exits(0);
+    client.bash(&format!("{BREAK}; echo '# mine' >> check.sh; git commit -qam Mine"));
+    client.stop().exits(2).says("ERROR unit").says("check.sh is protected");
 }

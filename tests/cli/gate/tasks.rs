@@ -85,3 +85,16 @@ fn a_subagents_call_outlasts_a_prompt_but_not_the_next_stop() {
     client.bash(TWEAK);
     client.stop().exits(0).says("OK verify");
 }
+
+#[test]
+fn the_task_of_a_client_that_died_claims_nothing() {
+    let client = Client::new("");
+    client.bash(TWEAK);
+    // `find` stands for the client, and ends with the hook.
+    let hook = r"find . -maxdepth 0 -exec verify hook claude \;";
+    client.hook_through(hook, "Stop", running("shell")).says("OK verify");
+    client.sh("echo '# reviewed' >> check.sh").exits(0);
+    client.prompt();
+    client.bash(TWEAK);
+    client.stop().exits(0).says("OK verify");
+}
