@@ -114,10 +114,11 @@ impl Status {
             };
         }
         report.add(findings);
-        let is_any_discarded = !tracker.discarded_work().is_empty();
         let mut notes = log.notes.standing(|path| tracker.version(path));
+        // In this order, since finding discarded work asks git of each change.
         notes.retain(|note| {
-            is_any_discarded || !matches!(note, Note::Files(FileNote::Discarded, _))
+            !matches!(note, Note::Files(FileNote::Discarded, _))
+                || !tracker.discarded_work().is_empty()
         });
         for note in notes {
             report.notes.extend((!report.notes.contains(&note)).then_some(note));
