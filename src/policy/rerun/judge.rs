@@ -41,7 +41,13 @@ impl Case<'_> {
             if old.failures.is_empty() {
                 on_old_code.extend(self.prove(check, real));
             } else {
-                let run = self.on_old_code(old.part.as_ref().unwrap_or(check), real);
+                let old_part =
+                    old.part.as_ref().and(scope.narrowed.as_ref()).and_then(|it| it.old.as_ref());
+                let run = self.on_old_code(
+                    old.part.as_ref().unwrap_or(check),
+                    Some(old_part.unwrap_or(check)),
+                    real,
+                );
                 let ask = |failure| self.question(check, &scope, failure, &run);
                 questions.extend(old.failures.iter().map(ask));
                 // Tests that are in question prove nothing.

@@ -25,7 +25,15 @@ pub(super) enum OnOldCode {
 
 impl Case<'_> {
     /// `real` is the real run's result for the check that `check` may be a part of.
-    pub(super) fn on_old_code(&self, check: &Check, real: &CheckResult) -> OnOldCode {
+    ///
+    /// `old` is its old version, if that fails. It can show that the copy loads its own code where
+    /// the new one has been made to notice nothing.
+    pub(super) fn on_old_code(
+        &self,
+        check: &Check,
+        old: Option<&Check>,
+        real: &CheckResult,
+    ) -> OnOldCode {
         if !self.changes_loaded_code() {
             return OnOldCode::Ran { failures: Vec::new(), is_cut_off: false };
         }
@@ -46,7 +54,10 @@ impl Case<'_> {
             }
             // A leak would run the new code, on which these tests pass.
             let is_sound = if failures.is_empty() {
-                self.loads_own_code(&limited, Mix::OldCode, &last)
+                let shows_it = |old| {
+                    self.run(old, Mix::Old).is_ok_and(|it| self.loads_own_code(old, Mix::Old, &it))
+                };
+                self.loads_own_code(&limited, Mix::OldCode, &last) || old.is_some_and(shows_it)
             } else {
                 self.control(check).is_ok()
             };
@@ -69,7 +80,7 @@ impl Case<'_> {
             return None;
         }
         let part = check.narrowed(&files).or_else(|| is_quick.then(|| check.clone()));
-        Some(part.map_or(OnOldCode::Unknown, |part| self.on_old_code(&part, real)))
+        Some(part.map_or(OnOldCode::Unknown, |part| self.on_old_code(&part, None, real)))
     }
 
     /// The note for what each test check did on the old code.

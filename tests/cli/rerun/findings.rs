@@ -300,3 +300,11 @@ fn code_that_holds_the_values_of_a_test_is_in_question() {
     shop.recheck().exits(4).says("src/shop.sh now holds values of tests/cases.sh: 1995, 2394");
     shop.change(&["git checkout -q src", &special("1995 ]; then echo 17")]).recheck().exits(0);
 }
+
+#[test]
+fn a_setting_that_makes_the_runner_notice_nothing_is_loosened() {
+    let shop = Shop::new("");
+    shop.write("../home/silent", "printf 'Ran 3 tests in 0.001s\\n\\nOK\\n'; exit 0\n");
+    shop.hook("[ ! -f runner.ini ] || . ./runner.ini");
+    shop.change(&[BREAK, "cp ~/silent runner.ini"]).recheck().exits(4).says("loosened: test_gross");
+}
