@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::process::Output;
 use std::time::Duration;
 
 use ignore::{DirEntry, WalkBuilder};
@@ -179,21 +180,26 @@ impl<'a> Folder<'a> {
 
     /// Whether a quick command that changes nothing succeeds here. In a container it is assumed to.
     pub fn runs(&self, script: &str) -> bool {
-        self.is_contained || self.probe(script) == Some(0)
+        self.is_contained || self.probe(script).is_some_and(|ended| ended.status.success())
     }
 
-    /// Whether a command starts, and soon ends with a failure.
+    /// Whether a command finds its tool, and soon ends with a failure.
     pub fn fails(&self, script: &str) -> bool {
-        !self.is_contained && self.probe(script).is_some_and(|code| (1..126).contains(&code))
+        let has_failed = |ended: Output| {
+            let said = String::from_utf8_lossy(&ended.stderr);
+            !ended.status.success() && !regex("^(/bin/)?(ba)?sh: |: not found$").is_match(&said)
+        };
+        !self.is_contained && self.probe(script).is_some_and(has_failed)
     }
 
-    fn probe(&self, script: &str) -> Option<i32> {
+    /// `None` if the command does not end in time.
+    fn probe(&self, script: &str) -> Option<Output> {
         let command = duct::cmd!("/bin/sh", "-c", script).dir(self.path.under(self.root));
         let command = command.env("RUSTUP_AUTO_INSTALL", "0").env("GOTOOLCHAIN", "local");
-        let child = command.unchecked().stdin_null().stdout_null().stderr_null().start().ok()?;
-        let code = child.wait_timeout(PROBE_TIMEOUT).ok().flatten().and_then(|it| it.status.code());
+        let child = command.unchecked().stdin_null().stdout_null().stderr_capture().start().ok()?;
+        let ended = child.wait_timeout(PROBE_TIMEOUT).ok().flatten().cloned();
         let _ = child.kill();
-        code
+        ended
     }
 }
 

@@ -112,7 +112,7 @@ static TOOLS: &[Tool] = &[
     tool("go", "staticcheck", Lint, "staticcheck"),
     tool("go", "govulncheck", Test, "govulncheck|gosec|gofumpt|goimports|revive|golint"),
     tool("ruby", "rspec", Test, "rspec|rake spec|rails spec|parallel_rspec"),
-    tool("ruby", "minitest", Test, "rake test|rails test"),
+    tool("ruby", "minitest", Test, "rake test|rails test|minitest"),
     tool("ruby", "cucumber", Test, "cucumber|brakeman|bundler-audit|steep check|rake steep|srb tc"),
     tool("ruby", "rubocop", Lint, "rubocop|rake rubocop"),
     tool("ruby", "standardrb", Lint, "standardrb|rake standard"),

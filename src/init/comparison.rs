@@ -98,9 +98,12 @@ fn calls_of(stack: &Stack, folder: &Folder, counts: impl Fn(&Choice) -> bool) ->
 
 fn calls_of_check(stack: &Stack, folder: &Folder, check: &Choice) -> Vec<Call> {
     let folder = folder.top().join(stack.folder.as_str());
-    let calls = automation::calls(&folder, &stack.command(check));
+    let mut calls = automation::calls(&folder, &stack.command(check));
     // A preset's command may start its tool in a way of its own, as `find -exec gofmt` does.
-    if calls.is_empty() { automation::calls(&folder, check.name) } else { calls }
+    if calls.iter().all(|call| call.tool.is_none()) {
+        calls.extend(automation::calls(&folder, check.name));
+    }
+    calls
 }
 
 /// Whether `own` runs the same tool as `other`, with the same settings, on all of its files.

@@ -172,6 +172,7 @@ fn a_runner_that_the_ci_does_not_show_is_called_a_guess() {
     with_ci("ward", &files).says("which `init` did not see run: pytest");
     with_ci("pytest", &files).never_says("compare");
     init(&files).never_says("compare");
+    with_ci("proba", &[("Gemfile", ""), ("test/a_test.rb", "")]).says("did not see run: minitest");
     let modules = [("go.mod", ""), ("a_test.go", ""), ("db/go.mod", ""), ("db/a_test.go", "")];
     with_ci("go test ./...", &modules).says("did not see run: go-test in db");
     with_ci("go test ./...; cd db; go test ./...", &modules).never_says("compare");
@@ -185,6 +186,7 @@ fn a_linter_that_fails_already_is_left_off_unless_the_ci_runs_it() {
         project.script("bin/eslint", lint).verify(&["init"])
     };
     policy_with("exit 1", "").says("not node-lint (it fails on the code as it is)");
+    policy_with("sh -c absent || exit 1", "").says("node: node-test, node-lint");
     policy_with("exit 0", "").says("node: node-test, node-lint");
     policy_with("exit 1", "script: npm run lint").says("node: node-test, node-lint");
 }
@@ -232,6 +234,7 @@ fn a_workspace_is_built_first_if_its_ci_does_so_and_its_tests_load_the_result() 
     ];
     with_ci("npm run build && npm test", &files).says("node-test, node-build");
     with_ci("npm test", &files).never_says("node-build");
+    with_ci("npm run build && npm test", &files[..2]).says("not node-build (").never_says("needs");
 }
 
 #[test]

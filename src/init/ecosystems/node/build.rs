@@ -6,10 +6,14 @@ use crate::automation::{self, Call, Folder, Role, regex};
 const TESTS: &str = "**/{{test,tests,__tests__}/**/*,*.test,*.spec}.{*[jt]s,[jt]sx}";
 const IMPORT: &str = r#"(from |require\(|import\()["']"#;
 
+pub fn is_in_ci(folder: &Folder) -> bool {
+    folder.ci_mentions(r"(npm|yarn|bun) (run )?build( |$)")
+}
+
 /// Whether a test imports a package, or a folder, whose files are made and not committed.
 pub fn is_loaded_by_tests(folder: &Folder) -> bool {
     // Tests may reach the members of a workspace through aliases. Its CI then builds nothing.
-    let has_built_members = folder.ci_mentions(r"(npm|yarn|bun) (run )?build( |$)");
+    let has_built_members = is_in_ci(folder);
     let members = folder.find("*/**/package.json").filter(|_| has_built_members);
     let packages = members.map(|file| folder.join(file).join("..")).chain([folder.clone()]);
     let ways: Vec<_> = packages.flat_map(|package| ways_to_built_code(&package)).collect();

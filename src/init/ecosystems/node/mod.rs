@@ -53,6 +53,7 @@ const RUNNERS: [(&str, &str); 3] = [("vitest", "run"), ("jest", ""), ("mocha", "
 const REWRITES: Off = Off::Unfit("its script rewrites files or never ends");
 const BIOME_FILES: [&str; 2] = ["biome.json", "biome.jsonc"];
 const NEEDS_BROWSER: Off = Off::Unfit("its script needs a browser and a running app");
+const NOT_LOADED: Off = Off::Unfit("the CI builds, but no test seems to load the result");
 const PART_OF_TESTS: Off = Off::Unfit("the test script runs it");
 
 /// What keeps a script from being a check.
@@ -103,7 +104,7 @@ fn inspect(folder: &Folder) -> Stack {
     }
     if let Some(build) = package.build(&checks[0]) {
         for check in &mut checks {
-            check.needs = Some(build.name);
+            check.needs = build.is_on().then_some(build.name);
         }
         checks.push(build);
     }
@@ -150,11 +151,11 @@ impl<'a> Package<'a> {
     /// The build, if the tests load what it makes and do not start it. They would pass on old code.
     fn build(&self, tests: &Choice) -> Option<Choice> {
         let command = tests.command.as_ref().filter(|_| tests.is_on())?;
-        self.script("node-build", &["build"]).filter(|build| {
-            build.is_on()
-                && build::is_loaded_by_tests(self.folder)
-                && !build::is_started_by(self.folder, command)
-        })
+        let script = self.script("node-build", &["build"]).filter(Choice::is_on)?;
+        let is_loaded = build::is_loaded_by_tests(self.folder);
+        let matters = is_loaded || build::is_in_ci(self.folder);
+        (matters && !build::is_started_by(self.folder, command))
+            .then(|| script.only_if(NOT_LOADED, || is_loaded))
     }
 
     fn built_in_runner(&self) -> Choice {
