@@ -101,6 +101,10 @@ impl Case<'_> {
         }
         let is_uncounted = |edit: &&Edit| match edit.role {
             Role::Tests => mixed.is_empty(),
+            // A runner may take each file of data for a test.
+            Role::Helper => {
+                mixed.is_empty() && asked.iter().all(|it| !it.files.contains(&edit.path))
+            }
             Role::Carried => edit.changes_code && loses_tests(edit),
             _ => false,
         };

@@ -124,3 +124,11 @@ fn a_preset_outside_the_project_is_not_the_agents_to_edit() {
     client.sh(extend).exits(0);
     client.write_tool("../team.toml", "").exits(2).says("../team.toml is protected");
 }
+
+#[test]
+fn with_no_count_of_tests_any_deleted_file_among_them_is_in_question() {
+    let client = Client::new("");
+    client.sh("echo true > check.sh; echo 1 > tests/case.txt").exits(0);
+    client.bash("rm tests/case.txt");
+    client.stop().exits(2).says("removed: tests/case.txt is gone");
+}
