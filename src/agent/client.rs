@@ -30,7 +30,7 @@ pub struct Client {
     pub(super) permissions: Option<Permissions>,
     /// The file that it reads a project's instructions from.
     pub(super) instructions: &'static str,
-    /// The verifier first.
+    /// The files that are generated whole. The verifier's must come first.
     pub(super) documents: &'static [Document],
     /// The folders that it loads a project's subagents from.
     pub(super) agent_folders: &'static [&'static str],
@@ -47,7 +47,7 @@ pub struct Client {
 pub enum Translation {
     /// For the gate.
     Hook(Hook),
-    /// The gate has no part in this.
+    /// Sent back at once, without asking the gate.
     Answer(Answer),
 }
 
@@ -83,7 +83,7 @@ impl From<Value> for Answer {
 }
 
 impl Answer {
-    /// `reply` in the form that Claude Code defined and others took up. A null field would void it.
+    /// `reply` in Claude Code's form, which others share. A null field makes a client drop it all.
     pub(super) fn usual(reply: &Reply) -> Self {
         Self::from(match reply {
             Reply::Nothing => return Self::default(),

@@ -50,7 +50,7 @@ pub enum Event {
     Stop {
         /// A subagent, a workflow or a teammate is still at work.
         agents_running: bool,
-        /// Any other background task is.
+        /// A background task of another kind is still running.
         tasks_running: bool,
         /// A stop was blocked since the last prompt.
         was_blocked: bool,
@@ -64,7 +64,7 @@ pub enum Event {
 /// A command that the human typed in the conversation.
 #[derive(Debug, Clone)]
 pub enum Typed {
-    /// The paths as typed. None is all.
+    /// The paths as typed. An empty list means all.
     Accept(Vec<String>),
     Phase(Option<String>),
 }

@@ -15,7 +15,7 @@ pub(super) fn screen(client: &Client, mut hook: Hook, environment: &Environment)
         starts.find_map(|start| find(client, start)).map(|file| file.display().to_string())
     };
     match &hook.event {
-        // If this is lost, the search at the end still stands.
+        // If the memo cannot be written, the search at the verifier's end is still made.
         Event::VerifierBegins => drop(search().map(|file| memo().write(&file))),
         &Event::VerifierEnds { was_blocked, .. } => {
             if let Some(file) = memo().take().or_else(search) {

@@ -107,7 +107,7 @@ fn brief(conversation: &mut Conversation, hook: &Hook, setting: &Setting) -> Res
     })
 }
 
-/// A wiring may be older than the command. The client also finds one above its own folder.
+/// Advises `/verify-accept` only if its file is here or above: an older wiring lacks it.
 fn how_to_accept(hook: &Hook) -> &'static str {
     let home = hook.home.as_ref().unwrap_or(&hook.cwd);
     let command = super::client(hook.agent).accept_command;

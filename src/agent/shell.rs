@@ -32,7 +32,7 @@ pub fn is_plain(command: &str) -> bool {
     })
 }
 
-/// The same, of the steps that follow its last `verify run`.
+/// Whether the steps after the last `verify run` in `command` pass [`is_plain`].
 fn ends_plain(command: &str) -> bool {
     let rest = command.rsplit_once("verify run").map_or("", |(_, rest)| rest);
     let next_step = [";", "&&", "||", "\n"].iter().filter_map(|it| rest.find(it)).min();

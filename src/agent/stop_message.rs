@@ -135,7 +135,7 @@ fn review(judged: &[Judged], cwd: &Path, accept: &str) -> Reply {
     ending(&format!("REVIEW: the checks pass, but {standing}"), judged, cwd, accept)
 }
 
-/// The `NOTE` lines of an ending, without a count in a file that is in question anyway.
+/// The `NOTE` lines of an ending, without a ratchet's note on files that a question already names.
 fn notes(judged: &[Judged]) -> Vec<String> {
     let of_project = |Judged { report, .. }: &Judged| {
         let is_asked = |path: &RelPath| report.questions.iter().any(|it| it.files().contains(path));

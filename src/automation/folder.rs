@@ -163,7 +163,7 @@ impl<'a> Folder<'a> {
         self.automation.iter().any(|(_, call)| call.is(tool) && self.path.starts_with(&call.dir))
     }
 
-    /// Whether the CI runs any linter here. Settings outlive a tool's use, so it then shows which count.
+    /// Whether the CI runs any linter here. If so, it decides which are used: settings may be stale.
     pub fn ci_lints(&self) -> bool {
         self.ci_calls().any(Call::is_linter)
     }

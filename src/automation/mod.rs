@@ -1,6 +1,6 @@
 //! Finds the tools that a command or a project's CI runs, through task runners and scripts.
 //!
-//! It only reads: no script of the project is run.
+//! Scripts are read, never run. Only the probes that `init` makes through [`Folder`] run commands.
 
 mod call;
 mod ci;

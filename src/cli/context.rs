@@ -96,7 +96,7 @@ impl Context {
         Ok(())
     }
 
-    /// Tells the hooks that they have missed nothing of the conversation that installed them.
+    /// Records the conversation that installed the hooks, or they would take its state for lost.
     pub fn note_hooks_installed(&self, root: &Path) {
         let gate = self.gate();
         if let Some(session) = &self.session

@@ -57,7 +57,8 @@ impl Args {
             Ok(Err(error)) => error.to_string(),
             Err(_) => "it crashed, which is a bug in verify".to_owned(),
         };
-        // A turn that Stop could not judge stays open. A call that went unrecorded is lost.
+        // A failed Stop leaves the turn open for the next one. A failed call leaves no record,
+        // so the conversation is forgotten, and its next Stop finds the state lost.
         let is_call = matches!(hook.event, Event::CallBegins(_) | Event::CallEnds(_));
         let is_on_record = !is_call || gate.forget(&hook.session);
         agent::own_failure(hook, &cause, is_on_record)

@@ -83,7 +83,7 @@ fn merge_named<T>(
 ) {
     let entries = &mut merged.0;
     for entry in added.0 {
-        // Presets side by side in different folders are strangers, whatever their names.
+        // A plain name reaches another folder's entry only if this layer pulled that entry in.
         let pulled_in = |other: &Entry<T>| layer.sources.contains(&other.origin.source);
         match names::find(entries, &entry.name, &entry.folder, pulled_in)[..] {
             [] if entries.len() == limits::ENTRIES => {

@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-/// Only the last branch captures; the others pass over text in which an operator is none.
+/// Only the last branch captures. The others skip escapes, quotes, comments and redirections.
 const OPERATORS: &str = r#"(?msx)
     \\. | '[^']*' | "(?:\\.|[^"\\])*" | (?:^|[\ \t])\#[^\n]* | [<>]& | &>
     | ( && | \|\| | [|&;\n()`] )"#;

@@ -154,7 +154,7 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
         }
     }
 
-    /// What the needed steps build with, and from. `None` if the inputs of one are not known.
+    /// Hashes of the needed steps' definitions and inputs. `None` if the inputs of one are unknown.
     fn grounds_of_needs(&self, at: usize) -> Option<Vec<u128>> {
         let mut grounds = Vec::new();
         for need in all_needs(self.steps, at) {
@@ -175,7 +175,7 @@ impl<'a, 'e> Dispatcher<'a, 'e> {
         all_needs(self.steps, at).into_iter().filter(is_reused).collect()
     }
 
-    /// What a reused step once made may be gone, edited or rebuilt from other code.
+    /// Runs the reused set-up steps after all: what they once made may be gone or out of date.
     fn set_up_again(&mut self, at: usize) {
         for need in self.reused_needs(at) {
             self.may_reuse[need] &= !self.steps[need].may_build();

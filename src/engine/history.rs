@@ -45,7 +45,7 @@ impl History {
             return;
         }
         let mut past = self.of(step);
-        // Small changes order nothing differently, and leaving them out saves the write.
+        // Durations only order the checks, so a small change is not worth a write.
         let has_changed =
             past.duration_ms.abs_diff(result.duration_ms) > (past.duration_ms / 4).max(50);
         if has_changed && result.status != Status::Error {
@@ -53,7 +53,7 @@ impl History {
         }
         past.tests_run = result.tests_run.filter(|&count| count > 0).or(past.tests_run);
         past.passed_on = passed_on;
-        // Even a first note replaces the pass of an older definition.
+        // An older definition's entry is always replaced, so that its pass is never reused.
         if past != self.of(step) || self.0.contains_key(&key(step)) {
             self.0.insert(key(step), past);
         }

@@ -41,7 +41,7 @@ pub fn starts(step: &Step, root: &Path, tool: &str) -> bool {
     commands(step, root).iter().any(|call| call.is(tool))
 }
 
-/// The runner that owes a summary: one that the step starts, or that its `output` begins by echoing.
+/// The runner that should have printed a summary, found in the command or echoed atop `output`.
 pub fn runner(step: &Step, root: &Path, output: &[u8]) -> Option<String> {
     if step.command_line().contains(['>', '|']) {
         return None;
@@ -66,7 +66,7 @@ pub fn lost_to_a_failure(step: &Step, root: &Path) -> Option<String> {
         is_among(&call.start.join(" "), SUMMING_UP)
             || ["tap", "minitest", "rspec", "maven", "gradle"].iter().any(|tool| call.is(tool))
     };
-    // A runner that is not known is still no linter.
+    // With no known runner, the last command that is no linter is taken for it.
     let at = (calls.iter().position(is_runner))
         .or_else(|| calls.iter().rposition(|call| !call.is_linter()))?;
     let runner = &calls[at];

@@ -14,7 +14,7 @@ use crate::tree::Inputs;
 pub fn read_inputs<'a>(step: &Step, request: &Request<'a>) -> Option<Inputs<'a>> {
     let inputs = &step.check.inputs;
     let mut globs = inputs.patterns().iter().flat_map(Pattern::globs);
-    // A copy that no needed step brings up to date may have lagged behind the inputs.
+    // Code that is copied into a container may be stale, unless a needed step refreshes it.
     let is_copy =
         !request.no_container && step.check.container.as_ref().is_some_and(|one| !one.mounted);
     if inputs.is_empty()

@@ -106,7 +106,7 @@ impl Runner<'_> {
             }
             log.append(format!("\n[verify: retry {retry} of {}]\n", step.check.retries).as_bytes());
             let failed = done.result;
-            // A retry must not get round the rule that a count, once given, is given again.
+            // If the failed attempt counted its tests, the retry must count them too.
             let mut past = past;
             past.tests_run = failed.tests_run.filter(|&count| count > 0).or(past.tests_run);
             done = self.once(step, past, log);

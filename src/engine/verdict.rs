@@ -43,7 +43,7 @@ pub fn judge(step: &Step, evidence: Evidence, counted_before: Option<u64>) -> Ch
         return could_not_run(check, &cause);
     }
     if matches!(ending, Ending::TimedOut | Ending::Killed(_)) {
-        // What a guess picked from unfinished output is no failure.
+        // In unfinished output, only a failure that names its test is trusted.
         reading.failures.retain(|failure| failure.test.is_some());
         reading.failure_count = reading.failures.len();
     }

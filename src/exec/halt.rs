@@ -3,7 +3,7 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::platform::process::pipe;
 
-/// Tells every running process to end: the first request is polite, the second is not.
+/// Tells every running process to end: the first request allows a grace period, the second kills.
 ///
 /// A request closes a pipe, which wakes all who wait on it.
 #[derive(Debug)]

@@ -50,7 +50,7 @@ pub struct Process<'a> {
     client_errors: Option<PipeReader>,
     client_said: Vec<u8>,
     waiter: JoinHandle<io::Result<ExitStatus>>,
-    /// When the watchdog is due. A client needs none: its lifeline does the same.
+    /// When the watchdog is due. A client needs none: it ends when its standard input closes.
     watch_from: Option<Instant>,
     watchdog: Option<Watchdog>,
     stage: Stage,

@@ -11,7 +11,7 @@ use crate::policy::Command;
 #[derive(Debug)]
 pub struct Watchdog {
     shell: duct::Handle,
-    /// The kernel closes it for us.
+    /// The shell waits for this pipe to close, which the kernel does when this process dies.
     _lifeline: PipeWriter,
 }
 

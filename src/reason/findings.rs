@@ -14,7 +14,7 @@ pub struct Findings {
     /// Repeats included.
     pub seen: u64,
     errors: usize,
-    /// How many of those listed can no longer be cleared.
+    /// How many of those listed belong to finished runs, and so cannot be cleared by a later pass.
     confirmed: usize,
     handed_out: usize,
 }

@@ -185,7 +185,7 @@ impl Case {
         self.draft.more.extend(
             raised.filter(|_| tagged == FailureKind::Error).map(|line| line.trim().to_owned()),
         );
-        // Such a message says less than the text.
+        // A message of one word, or a panic's head, says less than the element's text.
         self.draft.message.take_if(|message| {
             !self.text.trim().is_empty()
                 && (!message.contains(' ') || message.contains(" panicked at "))

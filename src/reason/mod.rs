@@ -100,7 +100,7 @@ pub fn read(output: impl BufRead, check: &Check, failed: bool, site: Site) -> io
     Ok(with_real_files(reading, site))
 }
 
-/// A path that fits several files is looked for around its test. It names no test file itself.
+/// Drops a test file that does not exist, and looks for an ambiguous `file` near the test's file.
 fn with_real_files(mut reading: Reading, site: Site) -> Reading {
     let is_real = |path: &RelPath| path.under(site.root).is_file();
     for failure in &mut reading.failures {

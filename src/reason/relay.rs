@@ -1,5 +1,5 @@
-//! Undoes what a task runner does to its tools' output: a tag before each line, and their turns
-//! mixed. `go test -json` does the same with events.
+//! Undoes what a task runner does to its tools' output: it tags each line, and interleaves the
+//! tools. The events of `go test -json` are unwrapped in the same way.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;

@@ -79,7 +79,7 @@ fn cases(report: &Report, check: &CheckResult) -> Vec<Case> {
         }
         cases.push(case);
     }
-    // The first tells what the check's own line does: its hint and its log too.
+    // The first case carries the check's whole `ERROR` line, with its hint and its log.
     (cases[0].message, cases[0].text) = (whole.message, whole.text);
     cases
 }
@@ -117,7 +117,7 @@ fn broken_rule(fault: &Fault) -> Option<Suite> {
     Some(Suite { name: fault.name(), duration_ms: 0, cases: cases.collect() })
 }
 
-/// The format knows no questions. As a failure, one is not passed over.
+/// JUnit has no element for a question, so it is written as a failure, which readers show.
 fn question(question: &Finding) -> Case {
     let file = question.path.as_ref().map(ToString::to_string);
     let name = question

@@ -8,7 +8,7 @@ use crate::platform::swap_in;
 
 /// Replaces one of our own files, so that a reader sees the old bytes or the new ones.
 ///
-/// It does not wait for the disk: after a power cut the file may be unreadable, and says so.
+/// It does not wait for the disk: a power cut may damage the file, which its reader reports.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     swap_in(staged(path, bytes, 0o600)?, path)
 }

@@ -20,7 +20,7 @@ impl Store {
 
     /// The store of the worktree at `root`, which must be canonical.
     ///
-    /// Linked worktrees come and go under the same names, so each has a store from its birth.
+    /// A linked worktree's path may be used again, so its creation time is part of the key.
     #[must_use]
     pub fn worktree(&self, root: &Path) -> Self {
         let is_linked = root.join(".git").is_file();

@@ -52,7 +52,7 @@ impl Files {
     }
 }
 
-/// Where a folder's files are kept.
+/// Where a folder's files are kept: in the snapshot itself, or in the pack.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Shelf {
     Loose(Files),

@@ -24,12 +24,12 @@ pub(super) fn matcher() -> String {
     format!("{ACCEPT}|{PHASE}")
 }
 
-/// Keeps a command from the gate while the agent has a prompt scheduled that names one.
+/// Refuses a typed command while the agent has scheduled a prompt that names one.
 pub(super) fn screen(hook: Hook, environment: &Environment) -> Translation {
     let memo = || Memo::new(environment, &hook.session, "scheduled");
     let names_one = |text: &String| text.contains(ACCEPT) || text.contains(PHASE);
     match &hook.event {
-        // Where this cannot be written, neither can what a command would change.
+        // If the memo cannot be written, neither can the state that a command would change.
         Event::Stop { scheduled, .. } if scheduled.iter().any(names_one) => drop(memo().write("")),
         Event::Stop { .. } => drop(memo().take()),
         Event::Typed(_) if memo().read().is_some() => {

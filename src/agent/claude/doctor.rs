@@ -13,7 +13,7 @@ use crate::config;
 const MANAGED_FOLDERS: [&str; 2] = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
 /// What a device profile manages on macOS. It is not JSON.
 const PROFILE: &str = "/Library/Managed Preferences/com.anthropic.claudecode.plist";
-/// What an organisation manages from afar, beside the user's settings.
+/// An organisation's server-managed settings. The file lies beside the user's own.
 const REMOTE_SETTINGS: &str = "remote-settings.json";
 /// Managed keys that keep a project's hooks from running.
 const MANAGED_KEYS: [&str; 2] = ["allowManagedHooksOnly", "strictPluginOnlyCustomization"];
@@ -92,7 +92,7 @@ fn faults(name: &str, settings: &Settings) -> Vec<Finding> {
     }
     let is_managed = name.ends_with(REMOTE_SETTINGS)
         || MANAGED_FOLDERS.iter().any(|folder| name.starts_with(folder));
-    // The second key may also list what it restricts.
+    // `strictPluginOnlyCustomization` may also be a list of what it restricts.
     let stops_hooks =
         |key: &&str| settings.is_on(key) || strings(&settings.value[key]).contains(&"hooks");
     if let Some(key) = MANAGED_KEYS.into_iter().filter(|_| is_managed).find(stops_hooks) {

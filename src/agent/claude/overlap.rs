@@ -1,4 +1,4 @@
-//! Whether two globs can cover one same path. In doubt they can.
+//! Whether two globs can cover the same path. Errs towards `true`.
 
 /// Case is ignored, as the client's deny rules ignore it.
 pub(super) fn may_overlap(one: &str, other: &str) -> bool {

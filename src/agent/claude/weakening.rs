@@ -34,7 +34,7 @@ pub fn weakening(
 
 /// A change after which the client may run no hook at all.
 fn voided(before: &Settings, after: &Settings) -> Option<String> {
-    // That value overrides a `true` in a lower layer.
+    // An explicit `false` overrides a `true` in a lower layer.
     let overrides = |settings: &Settings| settings.value["disableAllHooks"] == false;
     if settings::disables_hooks(after) && !settings::disables_hooks(before) {
         Some("sets disableAllHooks".into())
@@ -61,7 +61,7 @@ fn changed_variable(before: &Settings, after: &Settings) -> Option<String> {
     Some(format!("changes {} in `env`", name.escape_debug()))
 }
 
-/// A write to a plan is no change to the project.
+/// Writes to the plans folder do not count as changes, so moving it could hide some.
 fn moved_plans(before: &Settings, after: &Settings) -> Option<String> {
     let folder = settings::plans_folder(after)?;
     (settings::plans_folder(before).as_ref() != Some(&folder)).then(|| "sets plansDirectory".into())

@@ -39,7 +39,7 @@ pub(super) const CLIENT: Client = Client {
 };
 
 pub(super) const WIRING: Wiring = Wiring {
-    // `disableAllHooks` in any of these silences the first.
+    // `disableAllHooks` in any of these files turns our hooks off.
     settings: &[
         HOOKS.path,
         ".github/copilot/settings.json",
@@ -59,7 +59,7 @@ const HOOKS: HookFile = HookFile {
     events: &[
         HookEvent::new("SessionStart", Role::Start),
         HookEvent::new("UserPromptSubmit", Role::Prompt),
-        // One tool is a stop.
+        // A call of `task_complete` is judged as a stop, so this hook may run the checks.
         HookEvent { timeout: STOP_TIMEOUT, ..HookEvent::new("PreToolUse", Role::BeforeTool) },
         HookEvent::new("PostToolUse", Role::AfterTool),
         HookEvent::new("PostToolUseFailure", Role::AfterTool),

@@ -48,7 +48,7 @@ pub(super) fn answer(payload: &Payload, reply: Reply, environment: &Environment)
             return match (is_call, is_counted) {
                 (false, _) => block(&reason),
                 (true, true) => deny(&reason),
-                // Nothing else would end a series of refusals. The Stop is judged instead.
+                // Uncounted refusals would never end, so the call passes and the Stop is judged.
                 (true, false) => Answer::default(),
             };
         }

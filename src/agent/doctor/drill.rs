@@ -68,7 +68,7 @@ struct Drill<'a> {
 
 #[derive(Clone, Copy)]
 enum Answer {
-    /// With no alarm.
+    /// Neither refuses nor says `NOT VERIFIED`.
     Allows,
     /// For a reason that holds these words.
     Refuses(&'static str),
@@ -133,7 +133,7 @@ impl Drill<'_> {
             (Answer::Refuses(_), Some(0)) => "allowed an edit to a locked file",
             _ => "failed",
         };
-        // A hook that objects says why on both streams, and more plainly on this one.
+        // A hook that objects says why on both streams; standard error has it without JSON.
         let said = if output.stderr.is_empty() { &output.stdout } else { &output.stderr };
         let said = plain_line(&String::from_utf8_lossy(said), REASON_LIMIT);
         Err(fault(format!("{what} ({}) {said}", output.status).trim_end().into()))

@@ -51,8 +51,8 @@ impl Finding {
         settings.fault.as_ref().map(|error| Self::fault("settings", error, fix))
     }
 
-    /// A step of trust that the user has not taken. One who lacks the client's `user_folder` may
-    /// never use it.
+    /// A step of trust that the user has not taken. It is only advice if `user_folder` is absent,
+    /// since this user may not use the client at all.
     pub(in crate::agent) fn untrusted(
         user_folder: &Path,
         problem: impl Display,
@@ -62,7 +62,7 @@ impl Finding {
         Self { level, ..Self::advice("trust", problem, fix) }
     }
 
-    /// `findings`, or else the one fact that their absence proves.
+    /// `findings`, or if there are none, an `ok` line that states `fact`.
     pub(in crate::agent) fn or_sound(
         findings: Vec<Self>,
         topic: &'static str,

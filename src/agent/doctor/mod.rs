@@ -46,7 +46,7 @@ impl Patient<'_> {
     }
 }
 
-/// What is sound first, the faults last.
+/// All findings, with the `ok` lines first and the faults last.
 pub fn examine(patient: &Patient) -> Vec<Finding> {
     let seen = seen_in(patient.root);
     let mut clients = installed(patient.root);

@@ -47,7 +47,7 @@ pub fn state_of_hooks(patient: &Patient, variables: &BTreeMap<String, String>) -
     Some(Finding::fault("state", problem, fix))
 }
 
-/// The drill has a state folder of its own, so it says nothing of this one.
+/// Whether the state folder can be written. The trial turn uses another, so it cannot tell.
 pub(super) fn state(patient: &Patient) -> Option<Finding> {
     let folder = &patient.environment.state_folder;
     let nearest = folder.ancestors().find(|folder| folder.exists());

@@ -8,7 +8,7 @@ use super::settings::BOM;
 pub(super) const AGENTS_FILE: &str = "AGENTS.md";
 const AGENTS_IMPORT: &str = "@AGENTS.md";
 
-/// Keeps a file that was the user's, though empty, from going with the block.
+/// Marks a file that the user had left empty, so that removing the block does not delete it.
 const FOUND_EMPTY: &str = "<!-- verify:keep-file -->";
 
 const BEGIN: &str = "<!-- verify:begin -->";
@@ -37,7 +37,7 @@ pub(super) fn install(
 ) -> Result<String, Error> {
     let text = file.unwrap_or_default();
     let old = find(path, text)?;
-    // What the first installation decided stays.
+    // An optional line is decided at the first installation, and later ones keep that.
     let line = |line: &str, is_needed: bool| {
         let had = |old: Range<usize>| text[old].lines().any(|known| known == line);
         if old.clone().map_or(is_needed, had) { format!("{line}\n\n") } else { String::new() }

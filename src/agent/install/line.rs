@@ -1,5 +1,5 @@
-//! The shell line that each hook runs. Clients say nothing of a hook that is missing or dies, or
-//! else refuse every call, so the line sees to both.
+//! The shell line that each hook runs. If a hook is missing or dies, some clients say nothing and
+//! others refuse every call. So the line reports that itself, and exits 0.
 
 use super::{HookEvent, HookFile, Role};
 use crate::policy::{POLICY_FILE, WORK_FOLDER};

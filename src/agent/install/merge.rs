@@ -10,7 +10,7 @@ use super::{Entry, HookFile};
 /// A rule has no room for a mark, so this key lists those that we added. It travels with the
 /// file, and so a teammate's clone tells our stale rules from the user's too.
 pub(super) const LEDGER: &str = "generatedByVerify";
-/// In the ledger: the user's own containers that were empty, which must outlive our entries.
+/// A list under [`LEDGER`]: the user's own empty arrays and objects, which removal must keep.
 const FOUND_EMPTY: &str = "foundEmpty";
 /// The JSON pointer to the whole file.
 const WHOLE_FILE: &str = "";

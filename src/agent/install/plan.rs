@@ -16,7 +16,7 @@ pub struct Permissions {
     pub deny: fn(&Policy) -> Vec<String>,
     /// The deny rules that a phase adds.
     pub deny_in_phase: fn(&Policy, Phase) -> Vec<String>,
-    /// One person's own settings, which take those.
+    /// The uncommitted settings file that gets the rules of a phase.
     pub personal_file: &'static str,
     /// The locked globs that no deny rule can say.
     pub globs_without_rule: fn(&Policy, Phase) -> Vec<&str>,

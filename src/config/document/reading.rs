@@ -53,7 +53,7 @@ impl Reading<'_> {
         Sourced { value, origin: self.origin(node) }
     }
 
-    /// Notes a mistake, and gives the value that is therefore missing.
+    /// Notes a mistake, and returns `None` for the value.
     pub fn refuse<T, U>(
         &mut self,
         at: &Spanned<U>,
@@ -102,7 +102,7 @@ impl Reading<'_> {
         (node.get_ref().as_table()).or_else(|| self.wrong_type(node, "a table", "{ key = value }"))
     }
 
-    /// A table that is one value, and so of no use in part.
+    /// A table that is one value: any mistake in it makes the whole `None`.
     pub fn flawless_table<T: Table>(&mut self, node: &Node, example: &str) -> Option<T> {
         if !node.get_ref().is_table() {
             return self.wrong_type(node, "a table", example);

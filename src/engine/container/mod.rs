@@ -64,7 +64,7 @@ impl<'a> Services<'a> {
         self.lookups().clear();
     }
 
-    /// The state of the lock in each service that this run found running.
+    /// Whether the read-only mount is in force, for each service that this run found running.
     pub fn mounts_in_use(&self) -> Vec<ReadOnlyMount> {
         let is_in_use = |container: &&Container| {
             let lookup = self.lookups().get(&identity(container)).cloned();
@@ -116,9 +116,9 @@ pub fn probe_services(root: &Path, policy: &Policy, tests_locked: bool) -> Vec<S
     faults.unwrap_or_else(|fault| vec![fault])
 }
 
-/// The state of the lock in each service that sees a locked folder. Without one, it calls nothing.
+/// Whether the read-only mount is in force, for each service that sees a locked folder.
 ///
-/// Where the lock is not in force, this writes the override that the advised command names.
+/// Where it is not, this writes the override that the advised command names.
 pub fn read_only_mount(root: &Path, policy: &Policy) -> Vec<ReadOnlyMount> {
     let mounts = outside_a_run(root, policy, true, |services| {
         let containers = services.mounting_containers();

@@ -1,4 +1,4 @@
-//! The third lock: a Compose override that mounts the locked folders read-only.
+//! A Compose override that mounts the locked folders read-only.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
@@ -91,7 +91,7 @@ impl Services<'_> {
         state(false, Some(self.locking_up(container, flags).transpose().unwrap_or_else(no_mount)))
     }
 
-    /// The `up` command that keeps the lock, whose override is written for it.
+    /// The `up` command that keeps the read-only mount. This writes the override that it names.
     pub(super) fn locking_up(
         &self,
         container: &Container,

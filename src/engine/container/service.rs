@@ -112,7 +112,7 @@ fn mounted_place(
     hidden.map_or(Ok(place), |file| Err(Unfit::Hidden(file)))
 }
 
-/// With `mounted = false`, the policy vouches for the code, but not for another checkout's.
+/// With `mounted = false` the container's code is trusted, unless another checkout started it.
 fn declared_place(
     instance: &Instance,
     container: &Container,

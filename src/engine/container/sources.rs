@@ -43,7 +43,7 @@ pub fn prove(
     if proven.is_empty() {
         return;
     }
-    // A single file can hold no marker, so the folders vouch for it.
+    // A mounted file can hold no marker, so it is trusted once any folder is proven.
     for mount in &mut instance.mounts {
         let mut known = proven.iter().chain(&single_files);
         if let Some(known) = known.find(|known| known.destination == mount.destination) {

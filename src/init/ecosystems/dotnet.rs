@@ -31,7 +31,7 @@ fn inspect(folder: &Folder) -> Stack {
     let test_projects: Vec<_> = folder.find(PROJECTS).filter(is_test).collect();
     let targets =
         solution(folder, &test_projects).map_or_else(|| test_projects.clone(), |file| vec![file]);
-    // Unnamed, the target would turn ambiguous as soon as a second one lay beside it.
+    // The target is always named, or a second solution beside it would make the command fail.
     let named = |target: &str| Vec::from_iter(shlex::try_quote(target).map(String::from));
     // The newer platform takes no bare path, and each framework has a filter of its own there.
     let has_new_platform = folder.mentions(["global.json"], r"Microsoft\.Testing\.Platform");

@@ -31,7 +31,7 @@ pub fn files_of(root: &Path, commit: &str) -> io::Result<Vec<Delta>> {
 
 /// Each path whose file differs from that in `commit`, untracked ones too, with its version there.
 pub fn changed_since(root: &Path, commit: &str) -> io::Result<BTreeMap<RelPath, Version>> {
-    // Each looks at the whole tree.
+    // Both calls walk the whole tree, so they run side by side.
     let (tracked, untracked) = rayon::join(
         || diff(root, commit, None),
         || output(&git(root, &["ls-files", "-z", "--others", "--exclude-standard"])),

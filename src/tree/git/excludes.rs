@@ -12,7 +12,7 @@ pub fn is_ignored(root: &Path, path: &RelPath) -> bool {
         && text(root, &["check-ignore", "-q", "--", &path]).is_ok()
 }
 
-/// Has this clone alone ignore `path`, which holds no wildcard, in whichever folder it lies.
+/// Adds `path`, at any depth, to this clone's `info/exclude`. It must hold no wildcard.
 pub fn exclude(root: &Path, path: &RelPath) -> io::Result<()> {
     let list = Repository::discover(root).and_then(|repository| repository.exclude_files().last());
     let Some(list) = list.filter(|_| !is_ignored(root, path)) else { return Ok(()) };

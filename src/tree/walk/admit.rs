@@ -46,7 +46,7 @@ impl Walk<'_> {
             || (is_known && holds_below((self.tracked)().sorted(), path))
     }
 
-    /// A folder's standing, and whether that holds for as long as its parent's list does.
+    /// How much of a folder to scan, and whether that answer lasts until its parent's list changes.
     pub fn standing(
         &self,
         parent: &OpenFolder,
@@ -72,7 +72,7 @@ impl Walk<'_> {
                 || (reach.enters(path, &RelPath::root()) && is_marked_installed(parent, name)?);
             return Ok((if is_installed { Standing::Installed } else { Standing::Ignored }, true));
         }
-        // A mark planted in a folder that already counts, or among locked files, hides nothing.
+        // A file like `pyvenv.cfg` must not hide a folder that is already scanned, or is guarded.
         let may_hide = known != Some(Standing::Plain) && !reach.guarded.covers_all_in(path);
         if may_hide && is_marked_installed(parent, name)? {
             return Ok((Standing::Installed, false));

@@ -89,7 +89,7 @@ fn identify(
     Ok(id.unwrap_or_else(|| id_of_stamp(stat)))
 }
 
-/// A sandbox stands an empty read-only file in for each absent path that it protects.
+/// An agent's sandbox creates an empty read-only file at each absent path that it protects.
 fn is_sandbox_stub(stat: &Stat) -> bool {
     matches!(stat.node, Node::File { writable: false, .. }) && stat.size == 0
 }

@@ -28,7 +28,7 @@ pub(super) struct Walk<'a> {
 pub(super) struct Place<'a> {
     pub path: RelPath,
     pub rules: Rules<'a>,
-    /// The rules changed: each name must earn its place again.
+    /// The ignore rules or the globs changed, so it is decided anew which names belong.
     pub review: bool,
     /// How much of the folder the snapshot holds.
     pub standing: Standing,

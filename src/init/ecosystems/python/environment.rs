@@ -22,7 +22,7 @@ pub struct Environment<'a> {
     launcher: String,
     /// What goes before a probe. A manager would create an environment, so it is a search path.
     search_path: Option<String>,
-    /// Until it is, whatever the project sets up is expected to come with it.
+    /// Whether it is installed. Until then, each tool that the project sets up is assumed to come.
     pub is_ready: bool,
 }
 
