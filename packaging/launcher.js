@@ -25,7 +25,9 @@ function binary() {
   }
 }
 
-const child = spawn(binary(), process.argv.slice(2), { stdio: "inherit" });
+// A hook must not take this short-lived process for the agent's client.
+const env = { ...process.env, VERIFY_LAUNCHER: String(process.pid) };
+const child = spawn(binary(), process.argv.slice(2), { stdio: "inherit", env });
 process.on("SIGTERM", () => child.kill());
 // The terminal's Ctrl-C reaches the binary too, and a second one would deny the checks their clean-up.
 process.on("SIGINT", () => {});

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Output;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use yaml_rust2::{Yaml, YamlLoader};
 
 use super::Call;
 use crate::config;
+use crate::platform::process::ProcessGroup;
 use crate::policy::{Pattern, PatternSet, RelPath};
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(20);
@@ -196,9 +198,15 @@ impl<'a> Folder<'a> {
     fn probe(&self, script: &str) -> Option<Output> {
         let command = duct::cmd!("/bin/sh", "-c", script).dir(self.path.under(self.root));
         let command = command.env("RUSTUP_AUTO_INSTALL", "0").env("GOTOOLCHAIN", "local");
+        let command = command.before_spawn(|command| {
+            command.process_group(0);
+            Ok(())
+        });
         let child = command.unchecked().stdin_null().stdout_null().stderr_capture().start().ok()?;
         let ended = child.wait_timeout(PROBE_TIMEOUT).ok().flatten().cloned();
-        let _ = child.kill();
+        if ended.is_none() {
+            child.pids().into_iter().filter_map(ProcessGroup::led_by).for_each(ProcessGroup::kill);
+        }
         ended
     }
 }

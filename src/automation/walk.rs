@@ -4,6 +4,7 @@ use super::folder::Folder;
 use super::tools::{Role, Tool};
 use super::{Call, Script, shell, tasks};
 use crate::policy::RelPath;
+use crate::policy::wildcard::has_word;
 
 /// How many tasks one script may lead to. Tasks can call one another without end.
 const MOST_TASKS: usize = 300;
@@ -27,10 +28,6 @@ const CHECK_WORDS: &str =
 /// A task or a workflow with such a word in its name changes or ships the code.
 const OTHER_WORDS: &str = "fix format release publish deploy preview docs dependabot label results";
 
-fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}
-
 pub struct Walk<'a> {
     top: &'a Folder<'a>,
     entered: Vec<(RelPath, Vec<String>)>,
@@ -53,7 +50,7 @@ impl<'a> Walk<'a> {
     fn script(&mut self, mut script: Script) {
         let mut words = script.text.split_whitespace();
         script.is_plain &=
-            !script.text.contains(['>', '|']) && !words.any(|word| is_among(word, "if case"));
+            !script.text.contains(['>', '|']) && !words.any(|word| has_word("if case", word));
         for words in shell::commands(&script.text) {
             let words = shell::expanded(&words, &script.variables);
             match &words[..] {
@@ -64,7 +61,7 @@ impl<'a> Walk<'a> {
                     script.variables.extend_from_slice(rest);
                 }
                 [shell, .., option, inner]
-                    if is_among(shell, "sh bash nix-shell") && is_among(option, "-c --run") =>
+                    if has_word("sh bash nix-shell", shell) && has_word("-c --run", option) =>
                 {
                     self.script(Script {
                         text: shell::unquoted(inner).to_owned(),
@@ -79,7 +76,7 @@ impl<'a> Walk<'a> {
 
     fn command(&mut self, script: &Script, words: &[String]) {
         let length =
-            words.iter().take_while(|it| is_assignment(it) || is_among(it, KEYWORDS)).count();
+            words.iter().take_while(|it| is_assignment(it) || has_word(KEYWORDS, it)).count();
         let (assignments, words) = words.split_at(length);
         let Some(first) = words.first() else { return };
         let assignments = assignments.iter().filter(|word| is_assignment(word));
@@ -93,13 +90,13 @@ impl<'a> Walk<'a> {
             is_portable: script.is_portable && !words.iter().any(|word| word.starts_with('+')),
             is_plain: script.is_plain,
         };
-        if is_among(first, CHORES) {
+        if has_word(CHORES, first) {
             return self.commands.push(blank);
         }
-        let is_launcher = is_among(shell::program(first), LAUNCHERS) || first.starts_with('$');
+        let is_launcher = has_word(LAUNCHERS, shell::program(first)) || first.starts_with('$');
         let (recognised_before, commands_before) = (self.recognised, self.commands.len());
         for at in 0..if is_launcher { words.len() } else { 1 } {
-            if at > 0 && is_among(&words[at], INSTALLING) {
+            if at > 0 && has_word(INSTALLING, &words[at]) {
                 return self.commands.push(blank);
             }
             let is_value = at > 0 && NAMING_OPTIONS.contains(&words[at - 1].as_str());
@@ -175,11 +172,11 @@ fn in_usual_order(words: &[String]) -> Vec<String> {
 /// Another repository's workflow counts, since what it runs cannot be read.
 fn is_named_like_a_check(words: &[String]) -> bool {
     let groups = shell::grouped(words, &NAMING_OPTIONS);
-    let own = groups.iter().filter(|it| !it.starts_with('-') && !is_among(it, LAUNCHERS));
+    let own = groups.iter().filter(|it| !it.starts_with('-') && !has_word(LAUNCHERS, it));
     let name = own.take(2).cloned().collect::<Vec<_>>().join(" ").to_lowercase();
-    let has_any = |list| name.split(|it: char| !it.is_alphanumeric()).any(|it| is_among(it, list));
+    let has_any = |list| name.split(|it: char| !it.is_alphanumeric()).any(|it| has_word(list, it));
     let is_other = has_any(OTHER_WORDS) && !has_any("check");
-    let installs = words.get(1).is_some_and(|word| is_among(word, INSTALLING));
+    let installs = words.get(1).is_some_and(|word| has_word(INSTALLING, word));
     !installs
         && !words[0].starts_with("$(")
         && !words.iter().all(|word| shell::is_variable(word))

@@ -37,7 +37,7 @@ impl Args {
             return Ok(Exit::Green);
         }
         if let Some(check) = self.check {
-            return print_log(&root, &check);
+            return print_log(&root, &check, context.gate().latest_report(&root));
         }
         let Some(report) = context.gate().latest_report(&root) else {
             say("no run yet; start one with `verify run`");
@@ -48,7 +48,7 @@ impl Args {
     }
 }
 
-fn print_log(root: &Path, check: &str) -> Result<Exit> {
+fn print_log(root: &Path, check: &str, latest: Option<Report>) -> Result<Exit> {
     let folder = root.join(WORK_FOLDER).join("logs");
     let logs = std::fs::read_dir(&folder).into_iter().flatten().flatten();
     let mut names: Vec<_> = logs
@@ -63,7 +63,10 @@ fn print_log(root: &Path, check: &str) -> Result<Exit> {
         };
         return Err(Error::usage(format!("there is no log of `{check}`"), help));
     }
-    let mut log = fs_err::File::open(folder.join(format!("{check}.log")))?;
+    // A run that overlapped another has its logs in a folder of its own.
+    let result = latest.into_iter().flat_map(|report| report.checks).find(|it| it.name == check);
+    let own = result.and_then(|it| Some(it.log?.under(root))).filter(|log| log.exists());
+    let mut log = fs_err::File::open(own.unwrap_or_else(|| folder.join(format!("{check}.log"))))?;
     match io::copy(&mut log, &mut io::stdout().lock()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(Exit::Green),

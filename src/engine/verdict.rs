@@ -98,7 +98,7 @@ pub fn could_not_run(check: &Check, cause: &str) -> CheckResult {
 }
 
 pub fn out_of_time(check: &Check) -> CheckResult {
-    let cause = "the hook ran out of time; run `verify gen claude` to renew its timeout";
+    let cause = "the hook ran out of time; lower the checks' `timeout`, or run `verify doctor`";
     CheckResult { hint: None, ..could_not_run(check, cause) }
 }
 

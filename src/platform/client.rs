@@ -3,14 +3,17 @@
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
 
-const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "env"];
+const SHELLS: [&str; 9] = ["sh", "bash", "dash", "zsh", "ksh", "fish", "tcsh", "nu", "env"];
 
-/// The nearest process above this one that is no shell.
+/// The nearest process above this one that is no shell, nor the npm package's launcher.
 pub fn client_process() -> Option<u32> {
+    let launcher = std::env::var("VERIFY_LAUNCHER").ok().and_then(|id| id.parse().ok());
     let mut id = std::os::unix::process::parent_id();
     loop {
         let (parent, name) = describe(id)?;
-        if !SHELLS.contains(&name.rsplit('/').next()?.trim_start_matches('-')) {
+        if launcher != Some(id)
+            && !SHELLS.contains(&name.rsplit('/').next()?.trim_start_matches('-'))
+        {
             return Some(id);
         }
         id = parent;

@@ -1,4 +1,4 @@
-//! Wildcards for the names of tests and keys, in which `[` and `?` are ordinary characters.
+//! Plain matching of names. In a wildcard, `[` and `?` are ordinary characters.
 
 /// Whether `pattern` matches the whole of `name`. A `*` stands for any text.
 pub fn matches(pattern: &str, name: &str) -> bool {
@@ -9,4 +9,9 @@ pub fn matches(pattern: &str, name: &str) -> bool {
         middle.split('*').try_fold(inner, |rest: &str, part| Some(rest.split_once(part)?.1))
     };
     inner.and_then(find_all).is_some()
+}
+
+/// Whether `word` is in `list`, whose words stand a space apart.
+pub fn has_word(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
 }

@@ -28,8 +28,9 @@ pub fn context(text: &[u8]) -> Vec<u8> {
 /// `rest` starts at the line that complains. It is empty if none does: the last words then count.
 pub fn digest(extractor: &Extractor, before: &[u8], rest: &[u8]) -> Failure {
     let [before, rest] = [before, rest].map(String::from_utf8_lossy);
-    let anchor = before.lines().count();
-    let lines = before.lines().chain(rest.lines()).filter(|line| !line.trim().is_empty());
+    let has_text = |line: &&str| !line.trim().is_empty();
+    let anchor = before.lines().filter(has_text).count();
+    let lines = before.lines().chain(rest.lines()).filter(has_text);
     let region = Region { extractor, lines: lines.collect(), anchor };
 
     let mut room = BUDGET;

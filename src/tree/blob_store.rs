@@ -72,7 +72,12 @@ impl BlobStore {
 
     /// Whether `commit` holds `version` at `path`, line ends aside.
     pub fn is_in_commit(&self, commit: &str, path: &RelPath, version: Version) -> bool {
-        let committed = self.blobs.borrow_mut().read(&format!("{commit}:./{}", path.as_str()));
+        let name = format!("{commit}:./{}", path.as_str());
+        if let Some(link) = version.filter(|entry| entry.kind == EntryKind::Link) {
+            // Reading it would give what it points to.
+            return git::recorded_id(&self.root, commit, path) == Some(link.id.to_string());
+        }
+        let committed = self.blobs.borrow_mut().read(&name);
         match (committed, version) {
             (Some(bytes), Some(entry)) => {
                 id_of(&bytes) == entry.id || differs_by_line_ends(&bytes, entry.id)

@@ -1,6 +1,7 @@
 //! The scripts and config files through which a check could be changed without touching it.
 
 use crate::config::script::{self, Joint, Step};
+use crate::policy::wildcard::has_word;
 use crate::policy::{Check, Command, RelPath};
 
 /// Words after which the program is still to come.
@@ -54,10 +55,10 @@ fn files_of(words: &[String]) -> Vec<&str> {
         let value = word.rsplit('=').next().unwrap_or_default();
         let name = file_name(value);
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-        if name.contains(".config.") || is_in(CONFIG_EXTENSIONS, extension) {
+        if name.contains(".config.") || has_word(CONFIG_EXTENSIONS, extension) {
             files.push(value);
         }
-        let implied = IMPLIED.iter().filter(|(programs, _)| is_in(programs, name));
+        let implied = IMPLIED.iter().filter(|(programs, _)| has_word(programs, name));
         files.extend(implied.flat_map(|(_, files)| files.split(' ')));
     }
     files.retain(|file| !file.starts_with('/'));
@@ -67,14 +68,10 @@ fn files_of(words: &[String]) -> Vec<&str> {
 /// A launcher, or a flag, a variable or a duration of one.
 fn comes_before_the_program(word: &str) -> bool {
     let is_duration = word.trim_end_matches(['s', 'm', 'h']).parse::<f64>().is_ok();
-    let is_launcher = is_in(LAUNCHERS, file_name(word)) && !word.starts_with("./");
+    let is_launcher = has_word(LAUNCHERS, file_name(word)) && !word.starts_with("./");
     is_launcher || word.starts_with('-') || word.contains('=') || is_duration
 }
 
 fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or_default()
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
 }

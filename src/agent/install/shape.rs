@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::policy::wildcard::has_word;
 use Shape::{Any, Boolean, Choice, Either, List, Map, Needs, Only, Positive, Record, Text, Whole};
 
 #[derive(Debug)]
@@ -90,8 +91,4 @@ impl Shape {
             Either(one, _) => one.name(),
         }
     }
-}
-
-fn has_word(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
 }

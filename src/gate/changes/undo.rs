@@ -194,7 +194,7 @@ impl Undo<'_> {
                 })
             };
             let head = git::resolve(&checkout, "HEAD")?;
-            let recorded = git::recorded_commit(self.root, &self.archive.position.settled, &folder);
+            let recorded = git::recorded_id(self.root, &self.archive.position.settled, &folder);
             let visited = git::reflog(&checkout, "HEAD", 50).into_iter().map(|commit| commit.id);
             if let Some(commit) =
                 recorded.into_iter().chain(visited).find(fits).filter(|_| !fits(&head))

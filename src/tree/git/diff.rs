@@ -55,9 +55,9 @@ pub fn submodules(root: &Path) -> Vec<RelPath> {
     settings.split('\0').filter_map(|it| Some(RelPath::new(it.split_once('\n')?.1))).collect()
 }
 
-/// The commit of the submodule in `folder`, as `commit` records it.
-pub fn recorded_commit(root: &Path, commit: &str, folder: &RelPath) -> Option<String> {
-    text(root, &["rev-parse", &format!("{commit}:./{}", folder.as_str())]).ok()
+/// What `commit` records at `path`: a blob, or a submodule's commit.
+pub fn recorded_id(root: &Path, commit: &str, path: &RelPath) -> Option<String> {
+    text(root, &["rev-parse", &format!("{commit}:./{}", path.as_str())]).ok()
 }
 
 fn diff(root: &Path, from: &str, to: Option<&str>) -> io::Result<Vec<Delta>> {

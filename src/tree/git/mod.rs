@@ -15,7 +15,7 @@ use std::path::Path;
 pub use attributes::{converts_line_ends, filtered, read_filtered};
 pub use blobs::{Blobs, stored_blobs};
 pub use diff::{
-    Delta, changed_between, changed_since, files_of, filtered_ids, recorded_commit, submodules,
+    Delta, changed_between, changed_since, files_of, filtered_ids, recorded_id, submodules,
 };
 pub use excludes::{exclude, is_ignored};
 pub use history::{

@@ -129,3 +129,12 @@ fn a_tree_that_was_green_before_the_humans_new_test_is_not_verified_without_it()
     client.bash("rm tests/new");
     client.verify(&["status"]).exits(1).says("have not been rerun");
 }
+
+#[test]
+fn a_link_that_is_committed_is_known_to_be() {
+    let client = Client::new("");
+    client.bash(
+        "cp check.sh src/own.sh; ln -sf src/own.sh check.sh; git add -A; git commit -qm Link",
+    );
+    client.verify(&["status"]).exits(1).says("To keep these changes, run `verify accept`");
+}

@@ -82,3 +82,9 @@ fn tagged_lines_of_two_services_are_told_apart_in_any_read() {
         assert_eq!(tool.fails(noise(lead) + &mixed), tool.fails(&output));
     }
 }
+
+#[test]
+fn a_line_of_wide_spaces_is_blank() {
+    let reading = Tool::new(&[]).fails("\u{a0}\n\u{3000}\nthe gadget is stuck\n");
+    assert!(first_line(&reading).contains("the gadget is stuck"));
+}

@@ -94,7 +94,7 @@ impl InPlace<'_> {
         let explained_in = |folder: &RelPath| {
             let mut inside = self.steps.keys().filter(|path| path.starts_with(folder)).peekable();
             inside.peek()?;
-            let recorded = git::recorded_commit(self.root, head, folder)?;
+            let recorded = git::recorded_id(self.root, head, folder)?;
             let pointer = Entry::new(EntryKind::Link, ContentId::from_hex(&recorded)?);
             let checkout = folder.under(self.root);
             if (self.was_agents)(folder, Some(pointer))
