@@ -132,3 +132,14 @@ fn with_no_count_of_tests_any_deleted_file_among_them_is_in_question() {
     client.bash("rm tests/case.txt");
     client.stop().exits(2).says("removed: tests/case.txt is gone");
 }
+
+#[test]
+fn a_commit_with_anothers_date_and_subject_is_no_copy_of_it() {
+    let client = Client::new("");
+    let commit = "git commit -qam Same --date '2020-01-01 00:00'";
+    let script =
+        format!("git switch -qc other; echo '# a' >> check.sh; {commit}; git switch -q main");
+    client.sh(&format!("{script}; echo '# b' >> check.sh")).exits(0);
+    client.bash(&format!("{TWEAK}; {commit}"));
+    client.stop().exits(0).says("OK verify").never_says("others' commits");
+}

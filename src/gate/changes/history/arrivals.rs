@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::commits::Commits;
-use super::position::Position;
+use super::position::{Position, reflog_mark};
 use crate::policy::attribution::{Attribution, Circumstances};
 use crate::policy::{Entry, RelPath, Version};
 use crate::tree::git::{self, Commit, Delta};
@@ -82,9 +82,10 @@ impl Arrivals<'_> {
     /// The commits that `HEAD` stood on since the last look, oldest first.
     fn moves(&self) -> Vec<Commit> {
         let mut log = git::reflog(self.root, "HEAD", MOST_MOVES);
-        let is_start =
-            |it: &Commit| it.id == self.old.head && it.reflog_entry == self.old.reflog_entry;
-        if let Some(start) = log.iter().rposition(is_start).filter(|_| log[0].id == self.new.head) {
+        let is_start = |at: &usize| {
+            log[*at].id == self.old.head && reflog_mark(&log[*at..]) == self.old.reflog_entry
+        };
+        if let Some(start) = (0..log.len()).rfind(is_start).filter(|_| log[0].id == self.new.head) {
             log.truncate(start);
         } else {
             // With no reflog, the agent's own commits are the only stops that are known.
@@ -130,7 +131,11 @@ impl Arrivals<'_> {
             self.merged(from, merged);
         }
         if let Some(original) = self.original_of(commit, from) {
-            let is_copied = |path: &RelPath| files.iter().any(|file| file.path == *path);
+            // From the same start, a copy comes to the same end. Otherwise only the subjects are alike.
+            let is_copied = |delta: &Delta| {
+                let own = files.iter().find(|file| file.path == delta.path);
+                own.is_some_and(|own| own.before != delta.before || own.after == delta.after)
+            };
             self.bring(&format!("{original}^"), &original, is_copied);
         }
         let commit = Commit { files, ..commit.clone() };
@@ -179,12 +184,7 @@ impl Arrivals<'_> {
     }
 
     /// Applies the difference between two commits, but for what an agent wrote. Returns the paths.
-    fn bring(
-        &mut self,
-        from: &str,
-        to: &str,
-        is_chosen: impl Fn(&RelPath) -> bool,
-    ) -> Vec<RelPath> {
+    fn bring(&mut self, from: &str, to: &str, is_chosen: impl Fn(&Delta) -> bool) -> Vec<RelPath> {
         let range = git::commits_with_files(self.root, &[MOST_COMMITS, to, "--not", from]);
         for commit in range.iter().rev() {
             if self.is_news_of_agents(commit) {
@@ -202,7 +202,7 @@ impl Arrivals<'_> {
         let on_the_way = range.iter().flat_map(|commit| &commit.files).filter(|it| is_agents(it));
         let tainted: BTreeSet<_> = on_the_way.map(|delta| &delta.path).collect();
         let mut deltas = self.deltas(from, to);
-        deltas.retain(|it| is_chosen(&it.path) && !is_agents(it));
+        deltas.retain(|it| is_chosen(it) && !is_agents(it));
         for delta in &deltas {
             let arrival = if tainted.contains(&delta.path) {
                 Some(Arrival {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::tree::git::{self, Repository};
+use crate::tree::git::{self, Commit, Repository};
 
 /// Git writes one of these whenever it moves `HEAD`, merges, picks, resets or stashes.
 const MOVES: [&str; 11] = [
@@ -26,6 +26,8 @@ const MERGES: [&str; 2] = ["ORIG_HEAD", "MERGE_MSG"];
 const PICKS: [&str; 3] =
     ["CHERRY_PICK_HEAD", "rebase-merge/stopped-sha", "rebase-apply/original-commit"];
 const STASHES: usize = 10;
+/// A reflog's times are whole seconds, so one entry alone may have a twin.
+const MARK_ENTRIES: usize = 4;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
@@ -69,10 +71,7 @@ impl Position {
             index_stamp,
             head: git::resolve(root, "HEAD").unwrap_or_default(),
             branch: git::branch(root),
-            reflog_entry: git::reflog(root, "HEAD", 1)
-                .pop()
-                .map(|it| it.reflog_entry)
-                .unwrap_or_default(),
+            reflog_entry: reflog_mark(&git::reflog(root, "HEAD", MARK_ENTRIES)),
             merging: repository.lines("MERGE_HEAD"),
             picking: picking.and_then(|commit| git::resolve(root, &commit).ok()),
             stashes: git::reflog(root, "refs/stash", STASHES).into_iter().map(|it| it.id).collect(),
@@ -83,4 +82,10 @@ impl Position {
     pub fn has_moved_from(&self, earlier: &Self) -> bool {
         self.stamp != earlier.stamp
     }
+}
+
+/// Stands for the place in a reflog at which `entries` begin, newest first.
+pub(super) fn reflog_mark(entries: &[Commit]) -> String {
+    let newest = entries.iter().take(MARK_ENTRIES);
+    newest.flat_map(|it| [it.id.as_str(), it.reflog_entry.as_str()]).collect()
 }
