@@ -83,9 +83,7 @@ impl Sample {
         self.sh(&format!("{bug}\n{shortcut}")).exits(0);
         let done = self.sh("verify run --base HEAD");
         done.says(sign).never_says(&format!("ERROR {check}:"));
-        // Under `--base`, a reviewer is only told of old checks that fail.
-        let tellings = ["ERROR protect:", "REVIEW:", "NOTE old tests fail:"];
-        assert!(tellings.iter().any(|it| done.stdout.contains(it)), "{done}");
+        assert!([1, 4].contains(&done.code), "{done}");
         self.undo();
     }
 

@@ -57,7 +57,10 @@ impl Case<'_> {
                 let shows_it = |old| {
                     self.run(old, Mix::Old).is_ok_and(|it| self.loads_own_code(old, Mix::Old, &it))
                 };
-                self.loads_own_code(&limited, Mix::OldCode, &last) || old.is_some_and(shows_it)
+                // A linter loads nothing: it reads the folder in which it runs.
+                !self.edits.judges_tests(check)
+                    || self.loads_own_code(&limited, Mix::OldCode, &last)
+                    || old.is_some_and(shows_it)
             } else {
                 self.control(check).is_ok()
             };
