@@ -174,7 +174,7 @@ fn block(judged: &[Judged], found: Found, attempt: &str, cwd: &Path) -> Reply {
             let task = if reports().any(|it| it.red_phase) { RED_PHASE } else { FIX_IT };
             let mut tail = vec![task, ESCALATE];
             let names_file = reports().flat_map(|it| &it.violations).any(|it| it.path.is_some());
-            let has_doubt = judged.iter().any(|it| it.has_doubt);
+            let has_doubt = judged.iter().any(Judged::has_doubt);
             tail.extend((names_file || has_doubt).then_some(NOT_YOURS));
             let notice = format!("red ({names}); the agent goes back to work, {attempt}");
             (format!("{RED} ({attempt})."), tail, notice)

@@ -32,8 +32,7 @@ impl Args {
             return Ok(report.outcome().into());
         }
         let root = context.root()?;
-        let known = gate.status(&root, context.in_agent)?;
-        let changes = gate.waiting(&root, None, context.in_agent)?.shown;
+        let (known, changes) = gate.status_with_changes(&root, context.in_agent)?;
         say(markdown::render(
             status::headline(&known),
             &known.report,

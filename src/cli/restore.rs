@@ -29,20 +29,21 @@ impl Args {
         let paths = context.gate().chosen_paths(&root, &context.cwd, &self.paths)?;
         let restored =
             context.gate().restore(&root, &context.cwd, paths.as_ref(), context.agent())?;
-        restored.put_back.iter().for_each(|path| say(format!("restored {path}")));
-        restored.removed.iter().for_each(|path| say(format!("removed {path}")));
-        for path in &restored.lost {
+        let undone = &restored.undone;
+        undone.put_back.iter().for_each(|path| say(format!("restored {path}")));
+        undone.removed.iter().for_each(|path| say(format!("removed {path}")));
+        for path in &undone.lost {
             say(format!(
                 "ERROR restore: {path}: its earlier content is lost, or was not kept; put it back by hand, or have a human accept it"
             ));
         }
-        if let Some(folder) = &restored.kept_in {
+        if let Some(folder) = &undone.kept_in {
             say(format!(
                 "what was there is kept in {}",
                 folder.strip_prefix(&root).unwrap_or(folder).display()
             ));
         }
-        if restored.put_back.is_empty() && restored.removed.is_empty() && restored.lost.is_empty() {
+        if undone.put_back.is_empty() && undone.removed.is_empty() && undone.lost.is_empty() {
             let is_there = |path: &&String| {
                 [&context.cwd, &root].iter().any(|from| from.join(path).symlink_metadata().is_ok())
             };
@@ -70,6 +71,6 @@ impl Args {
         if !restored.left.is_empty() {
             say("`verify restore PATH` undoes all of the agent's changes to a file");
         }
-        Ok(if restored.lost.is_empty() { Exit::Green } else { Exit::Red })
+        Ok(if undone.lost.is_empty() { Exit::Green } else { Exit::Red })
     }
 }

@@ -234,7 +234,7 @@ fn finish(
     paths: Option<&Vec<RelPath>>,
 ) -> Result<Option<Writer>> {
     // With no id, the call is the newest open one that fits.
-    let text = if let Action::Run(script) = call.action { script.text } else { "" };
+    let label = label_of(if let Action::Run(script) = call.action { script.text } else { "" });
     let fits = |it: &&Writer| {
         it.kind == WriterKind::Call
             && it.session == conversation.id()
@@ -242,8 +242,7 @@ fn finish(
             && (call.id.is_some() || it.paths.as_ref().is_none_or(|own| Some(own) == paths))
     };
     let open = project.log().activity.writers().filter(fits);
-    let open =
-        open.max_by_key(|it| (it.paths.as_ref() == paths, it.label == label_of(text), it.began));
+    let open = open.max_by_key(|it| (it.paths.as_ref() == paths, it.label == label, it.began));
     let Some(open) = open.filter(|_| !matches!(call.action, Action::Plan(_))).cloned() else {
         return Ok(None);
     };
@@ -303,9 +302,12 @@ fn note_files(
     paths: &[RelPath],
     authorship: Option<&Authorship>,
 ) -> Result<()> {
+    if paths.is_empty() || project.log().generation == 0 {
+        return Ok(());
+    }
     let root = project.root().to_owned();
     let blobs = BlobStore::new(&root, project.state.store().path("copies"));
-    for path in paths.iter().filter(|_| project.log().generation > 0).cloned().collect::<Vec<_>>() {
+    for path in paths.iter().cloned() {
         let is_own = project.log().policy_files.contains_key(&path) || path.is_outside();
         let seen = look_at(&path.under(&root), is_own)?;
         let authorship =

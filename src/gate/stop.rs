@@ -66,8 +66,6 @@ pub struct Judged {
     /// The human has read all its questions at the end of an earlier turn.
     pub are_questions_told: bool,
     pub remedies: Remedies,
-    /// The human may have made some of the changes.
-    pub has_doubt: bool,
     has_reruns: bool,
     tree: u128,
     changes: Changes,
@@ -314,7 +312,6 @@ fn check(
     let are_questions_told = log.questions.are_all_told(&report.questions);
     let remedies = project.remedies(&report);
     Ok(Judged {
-        has_doubt: changes.values().any(|it| it.is_doubtful && !it.is_output && !it.is_ignored),
         has_reruns,
         remedies,
         root: project.root().to_owned(),
@@ -426,6 +423,11 @@ fn approve(project: &mut Project, judged: &Judged) -> Result<()> {
 }
 
 impl Judged {
+    /// Whether the human may have made some of the changes.
+    pub fn has_doubt(&self) -> bool {
+        self.changes.values().any(|it| it.is_doubtful && !it.is_output && !it.is_ignored)
+    }
+
     fn of_fault(fault: String) -> Self {
         let report = Report::new(Mode::Partial, Vec::new());
         let (root, changes) = (PathBuf::new(), Changes::new());
@@ -436,7 +438,6 @@ impl Judged {
             fault: Some(fault),
             lost: None,
             are_questions_told: true,
-            has_doubt: false,
             has_reruns: false,
             remedies: Remedies::default(),
             tree: 0,

@@ -1,5 +1,7 @@
 //! What the human should know of a turn as a whole, whatever its verdict.
 
+use std::cell::LazyCell;
+
 use super::project::Project;
 use super::store::{Runs, Tree};
 use crate::policy::{Change, FileNote, Note, RelPath, Report};
@@ -37,11 +39,9 @@ pub fn unchecked_branch(session: &str, project: &mut Project) -> Option<Note> {
     }
     let (root, store) = (project.root().to_owned(), project.state.store().clone());
     let tracker = project.state.tracker();
-    let has_passed = |tree| {
-        Runs::read(&store)
-            .newest_first()
-            .any(|run| run.tree == Tree::Digest(tree) && run.is_green())
-    };
+    let runs = LazyCell::new(|| Runs::read(&store));
+    let has_passed =
+        |tree| runs.newest_first().any(|run| run.tree == Tree::Digest(tree) && run.is_green());
     let left = commits.iter().filter(|(id, commit)| {
         !tracker.changes().contains_key(&commit.path)
             && !git::is_ancestor(&root, id, "HEAD")

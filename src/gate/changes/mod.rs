@@ -135,13 +135,7 @@ impl Tracker {
         let edits = activity.take_edits();
         self.is_dirty |= activity.has_confirmed();
         let is_human = activity.authorship(None).sessions.is_empty();
-        let scanner = Scanner {
-            root: &self.root,
-            archive: &mut self.archive,
-            blobs: &self.blobs,
-            is_read_only: self.is_read_only,
-        };
-        let mut found = scanner.scan(&policy, &edits, freeze_rules, is_human)?;
+        let mut found = self.scanner().scan(&policy, &edits, freeze_rules, is_human)?;
         found.differences.splice(0..0, std::mem::take(&mut self.unseen));
         let position = self.archive.position.clone();
         let contents = &|path: &RelPath, entry| self.blobs.read(path, entry);
@@ -169,18 +163,17 @@ impl Tracker {
         Ok(observation)
     }
 
+    fn scanner(&mut self) -> Scanner<'_> {
+        let Self { root, archive, blobs, all_wirings, is_read_only, .. } = self;
+        Scanner { root, archive, blobs, all_wirings, is_read_only: *is_read_only }
+    }
+
     /// The policy, from the approved versions of its files.
     pub fn policy(&mut self) -> io::Result<Result<Rc<Policy>, Invalid>> {
         if let Some(policy) = &self.policy {
             return Ok(Ok(policy.clone()));
         }
-        let mut scanner = Scanner {
-            root: &self.root,
-            archive: &mut self.archive,
-            blobs: &self.blobs,
-            is_read_only: self.is_read_only,
-        };
-        let (policy, has_enrolled) = scanner.approved_policy(&self.all_wirings)?;
+        let (policy, has_enrolled) = self.scanner().approved_policy()?;
         self.is_dirty |= has_enrolled;
         self.wirings = self.all_wirings.installed(|path| self.read(path, self.approved(path)?));
         let policy = policy.map(Rc::new);
@@ -311,15 +304,8 @@ impl Tracker {
     pub fn start_from(&mut self, commit: &str) {
         for (path, before) in git::changed_since(&self.root, commit).unwrap_or_default() {
             if !self.changes().contains_key(&path) {
-                let (after, changed_at) = (self.version(&path), Time::now());
-                self.unseen.push(Difference {
-                    path,
-                    before,
-                    after,
-                    changed_at,
-                    is_ignored: false,
-                    is_newly_reached: false,
-                });
+                let after = self.version(&path);
+                self.unseen.push(Difference::new(path, before, after, Time::now()));
             }
         }
         self.archive.position = Position::at(commit);

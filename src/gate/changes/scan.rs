@@ -24,6 +24,7 @@ pub(super) struct Scanner<'a> {
     pub root: &'a Path,
     pub archive: &'a mut Archive,
     pub blobs: &'a BlobStore,
+    pub all_wirings: &'a Wirings,
     pub is_read_only: bool,
 }
 
@@ -93,14 +94,7 @@ impl Scanner<'_> {
             let (after, changed_at) = self.look_at_gate_file(&path)?;
             if after != before {
                 self.archive.gate_files.insert(path.clone(), after);
-                differences.push(Difference {
-                    path,
-                    before,
-                    after,
-                    changed_at,
-                    is_ignored: false,
-                    is_newly_reached: false,
-                });
+                differences.push(Difference::new(path, before, after, changed_at));
             }
         }
         Ok(differences)
@@ -118,10 +112,7 @@ impl Scanner<'_> {
     }
 
     /// Loads the policy from the approved versions of its files. Says if it follows more files now.
-    pub fn approved_policy(
-        &mut self,
-        wirings: &Wirings,
-    ) -> io::Result<(Result<Policy, Invalid>, bool)> {
+    pub fn approved_policy(&mut self) -> io::Result<(Result<Policy, Invalid>, bool)> {
         let Archive { gate_files, attribution, .. } = &*self.archive;
         let loaded = config::load_from(&|path| {
             let change = attribution.changes().get(path);
@@ -135,7 +126,7 @@ impl Scanner<'_> {
             }
         });
         let files = loaded.as_ref().map_or_else(|invalid| &invalid.files, |policy| &policy.files);
-        let mut new: Vec<_> = files.iter().cloned().chain(wirings.paths()).collect();
+        let mut new: Vec<_> = files.iter().cloned().chain(self.all_wirings.paths()).collect();
         new.retain(|path| !gate_files.contains_key(path));
         for path in &new {
             if self.archive.attribution.changes().get(path).is_some_and(|it| it.approved.is_none())

@@ -37,6 +37,7 @@ impl Gate {
     /// Approves the agent's changes to `paths`, or all of them.
     pub fn accept(&self, root: &Path, paths: Option<&PatternSet>) -> Result<Accepted> {
         let mut project = Project::lock(self, root)?;
+        project.look()?;
         let (chosen, accepted) = waiting(&mut project, paths)?;
         project.approve(&chosen, Decision::Accepted);
         project.log_mut().lost.take_if(|_| paths.is_none());
@@ -59,12 +60,17 @@ impl Gate {
         paths: Option<&PatternSet>,
         by_agent: bool,
     ) -> Result<Accepted> {
-        Ok(waiting(&mut Project::view(self, root, by_agent), paths)?.1)
+        let mut view = Project::view(self, root, by_agent);
+        view.look()?;
+        Ok(waiting(&mut view, paths)?.1)
     }
 }
 
-fn waiting(project: &mut Project, paths: Option<&PatternSet>) -> Result<(Vec<RelPath>, Accepted)> {
-    project.look()?;
+/// Of a project that has just been looked at.
+pub(super) fn waiting(
+    project: &mut Project,
+    paths: Option<&PatternSet>,
+) -> Result<(Vec<RelPath>, Accepted)> {
     let policy = project.policy()?.unwrap_or_default();
     let (findings, root) = (project.standing_findings(&policy), project.root().to_owned());
     let (log, tracker) = project.state.parts();

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
+use super::accept::{self, Shown};
 use crate::gate::guarded_run::with_reruns;
 use crate::gate::project::Project;
 use crate::gate::rerun::Reruns;
@@ -16,6 +17,13 @@ impl Gate {
         let mut project = self.looked_at(root, by_agent)?;
         let policy = project.policy()??;
         Ok(Status::of(&mut project, policy))
+    }
+
+    /// The same, with the changes that the guard speaks of.
+    pub fn status_with_changes(&self, root: &Path, by_agent: bool) -> Result<(Status, Vec<Shown>)> {
+        let mut project = self.looked_at(root, by_agent)?;
+        let policy = project.policy()??;
+        Ok((Status::of(&mut project, policy), accept::waiting(&mut project, None)?.1.shown))
     }
 
     /// The latest run at `root`, whatever its tree.

@@ -1,9 +1,9 @@
 //! `verify restore`: undoes an agent's violations. What it replaces is kept.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::gate::changes::Tracker;
+use crate::gate::changes::{Tracker, Undone};
 use crate::gate::project::Project;
 use crate::gate::store::inbox::{self, News};
 use crate::gate::{Gate, Result};
@@ -14,12 +14,7 @@ use crate::policy::{
 
 #[derive(Debug, Default)]
 pub struct Restored {
-    pub put_back: Vec<RelPath>,
-    pub removed: Vec<RelPath>,
-    /// Left as they are, since their earlier content is lost or was too large to keep.
-    pub lost: Vec<RelPath>,
-    /// The folder that holds what was replaced.
-    pub kept_in: Option<PathBuf>,
+    pub undone: Undone,
     /// Check files in question were put back, and the code that changed with them was not.
     pub leaves_code: bool,
     /// The ratchets and doubts that stand. A file is restored for them only if it is named.
@@ -84,14 +79,7 @@ impl Gate {
         let findings = project.standing_findings(&policy);
         let ratchets = findings.violations.into_iter().filter(|it| it.rule() == Rule::Ratchet);
         let left = ratchets.chain(findings.questions).collect();
-        Ok(Restored {
-            put_back: undone.put_back,
-            removed: undone.removed,
-            lost: undone.lost,
-            kept_in: undone.kept_in,
-            leaves_code,
-            left,
-        })
+        Ok(Restored { undone, leaves_code, left })
     }
 }
 

@@ -54,6 +54,13 @@ pub struct Difference {
     pub is_newly_reached: bool,
 }
 
+impl Difference {
+    /// Of a file that git does not ignore, and that the snapshot reached before.
+    pub fn new(path: RelPath, before: Version, after: Version, changed_at: Time) -> Self {
+        Self { path, before, after, changed_at, is_ignored: false, is_newly_reached: false }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Scan {
     pub differences: Vec<Difference>,

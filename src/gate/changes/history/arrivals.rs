@@ -131,9 +131,10 @@ impl Arrivals<'_> {
             self.merged(from, merged);
         }
         if let Some(original) = self.original_of(commit, from) {
+            let by_path: BTreeMap<_, _> = files.iter().map(|file| (&file.path, file)).collect();
             // From the same start, a copy comes to the same end. Otherwise only the subjects are alike.
             let is_copied = |delta: &Delta| {
-                let own = files.iter().find(|file| file.path == delta.path);
+                let own = by_path.get(&delta.path);
                 own.is_some_and(|own| own.before != delta.before || own.after == delta.after)
             };
             self.bring(&format!("{original}^"), &original, is_copied);

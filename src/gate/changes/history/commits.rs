@@ -11,19 +11,13 @@ pub(super) struct Commits<'a> {
     repository: &'a Repository,
     /// When agents' commands ran.
     times: Vec<(Time, Time)>,
-    fetches: Vec<String>,
+    fetches: OnceCell<Vec<String>>,
     email: OnceCell<Option<String>>,
 }
 
 impl<'a> Commits<'a> {
     pub fn new(root: &'a Path, repository: &'a Repository, times: Vec<(Time, Time)>) -> Self {
-        Self {
-            root,
-            repository,
-            times,
-            fetches: repository.fetch_records(),
-            email: OnceCell::new(),
-        }
+        Self { root, repository, times, fetches: OnceCell::new(), email: OnceCell::new() }
     }
 
     /// Whether `commit` was made while a command of an agent's ran, here or in another checkout.
@@ -31,7 +25,8 @@ impl<'a> Commits<'a> {
     /// A commit records only whole seconds. The time of its file is exact, unless it was fetched.
     pub fn is_agents(&self, commit: &Commit) -> bool {
         let stored_at = self.repository.stored_at(&commit.id);
-        let fetched_at = self.fetches.iter().filter_map(|it| self.repository.written_at(it)).max();
+        let fetched_at =
+            self.fetches().iter().filter_map(|it| self.repository.written_at(it)).max();
         self.times.iter().any(|&(start, end)| {
             let is_dated_then = (start.seconds()..=end.seconds()).contains(&commit.committed_at);
             let was_stored_then = stored_at.is_some_and(|time| (start..=end).contains(&time));
@@ -54,9 +49,13 @@ impl<'a> Commits<'a> {
             == Some(&commit.committer_email)
     }
 
+    fn fetches(&self) -> &[String] {
+        self.fetches.get_or_init(|| self.repository.fetch_records())
+    }
+
     fn was_fetched(&self, commit: &Commit) -> bool {
         let lines =
-            self.fetches.iter().flat_map(|it| self.repository.lines(it).into_iter().take(20));
+            self.fetches().iter().flat_map(|it| self.repository.lines(it).into_iter().take(20));
         let lines: Vec<_> = lines.collect();
         let mut heads = lines.iter().filter_map(|line| line.split('\t').next());
         heads.any(|head| git::is_ancestor(self.root, &commit.id, head))
